@@ -1,0 +1,88 @@
+"""Write the shape of a manipulation task as an action schema; learn the details in tens of trials.
+
+Names load on first use, so that importing the package is quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from actionschema.errors import ActionSchemaError, InputError, SchemaError, StorageError
+
+if TYPE_CHECKING:
+    from actionschema import controllers, tasks
+    from actionschema.geometry import Pose
+    from actionschema.learners import Learner
+    from actionschema.learners.sac import SACSettings
+    from actionschema.policies import Policy
+    from actionschema.robots import Bin, Box, Cylinder, Scene
+    from actionschema.schemas import Action, Choice, Episode, Outcome, Range, Schema, Step, action
+    from actionschema.studies.comparing import compare
+    from actionschema.studies.evaluating import evaluate
+    from actionschema.studies.training import train
+    from actionschema.tasks import Task
+
+__all__ = [
+    "Action",
+    "ActionSchemaError",
+    "Bin",
+    "Box",
+    "Choice",
+    "Cylinder",
+    "Episode",
+    "InputError",
+    "Learner",
+    "Outcome",
+    "Policy",
+    "Pose",
+    "Range",
+    "SACSettings",
+    "Scene",
+    "Schema",
+    "SchemaError",
+    "Step",
+    "StorageError",
+    "Task",
+    "action",
+    "compare",
+    "controllers",
+    "evaluate",
+    "tasks",
+    "train",
+]
+
+_HOMES = {
+    "geometry": ("Pose",),
+    "learners": ("Learner",),
+    "learners.sac": ("SACSettings",),
+    "policies": ("Policy",),
+    "robots": ("Bin", "Box", "Cylinder", "Scene"),
+    "schemas": ("Action", "Choice", "Episode", "Outcome", "Range", "Schema", "Step", "action"),
+    "studies.comparing": ("compare",),
+    "studies.evaluating": ("evaluate",),
+    "studies.training": ("train",),
+    "tasks": ("Task",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    return importlib.import_module(f"{__name__}.{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+for _name, _task in {"OccludedGrasp": "occluded-grasp", "Mixed": "mixed"}.items():
+    gymnasium.register(
+        f"actionschema/{_name}-v0",
+        entry_point="actionschema.tasks.environment:GraspEnv",
+        vector_entry_point="actionschema.tasks.environment:GraspVectorEnv",
+        kwargs={"task": _task},
+    )

@@ -1,0 +1,3 @@
+from actionschema.cli import main
+
+main()

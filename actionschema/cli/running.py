@@ -1,0 +1,182 @@
+"""The commands that run robots: demo, learn, train, evaluate and compare."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from actionschema.cli.options import (
+    Episodes,
+    Json,
+    Out,
+    PhysicsName,
+    Seed,
+    Settings,
+    TaskName,
+    Trials,
+    Workers,
+    parse_pairs,
+    split_pair,
+)
+from actionschema.cli.output import present, working
+
+if TYPE_CHECKING:
+    from actionschema.studies.comparing import Study
+    from actionschema.tasks import Task
+
+_TASK_HELP = "occluded-grasp, mixed, or file.py[:name]."
+
+
+def _task(task: str | Task, physics: str | None, settings: list[str] | None) -> Task:
+    from actionschema.tasks import load
+
+    return load(task, **{"physics": physics, **parse_pairs(settings)})
+
+
+def demo(
+    seed: Seed = 0,
+    trials: Trials = 80,
+    episodes: Episodes = 100,
+    out: Out = None,
+    physics: PhysicsName = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Learn `pick` from nothing, compare it with end-to-end RL, and write a report."""
+    from actionschema.studies.demo import demo_study
+
+    study = demo_study(_task("mixed", physics, None), seed, trials, episodes)
+    _run_study(study, "demo", out, workers, as_json)
+
+
+def learn(
+    schema: Annotated[str, Argument(help="pivot, pick, or file.py[:name].")],
+    trials: Trials = 60,
+    task: TaskName = None,
+    model: Annotated[str, Option(help="gaussian-process, paper or random.")] = "gaussian-process",
+    context: Annotated[bool, Option(help="Let the learner see the context.")] = True,
+    fix: Annotated[list[str] | None, Option(metavar="PATH=VALUE", help="Pin a choice.")] = None,
+    start_from: Annotated[Path | None, Option(help="A run whose trials to start from.")] = None,
+    seed: Seed = 0,
+    out: Out = None,
+    physics: PhysicsName = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Find the instantiation of a schema that is most likely to succeed."""
+    from actionschema import storage
+    from actionschema.learners import Learner, runs
+    from actionschema.studies import learning
+    from actionschema.tasks import catalog
+
+    began = time.perf_counter()
+    with working() as progress:
+        found, source = catalog.find_schema(schema)
+        chosen = _task(task or catalog.default_task(schema), physics, settings)
+        fixed, experience = found.fix(parse_pairs(fix)), start_from or ()
+        learner = Learner(fixed, seed, model=model, use_context=context, experience=experience)
+        identity = learning.run_identity(learner, chosen)
+        out = out or storage.default_folder(found.name, runs.KIND, identity)
+        learning.learn(learner, chosen, trials, out, schema_source=source, progress=progress)
+    explanation = learner.explain()
+    data = {**explanation.summary(), "seconds": time.perf_counter() - began, "run": str(out)}
+    present(as_json, data, str(explanation), f"\nSaved in {out}")
+
+
+def train(
+    task: Annotated[str, Argument(help=_TASK_HELP)],
+    steps: Annotated[int | None, Option(min=1, help="Steps to run. [default: until solved]")] = None,
+    sac: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A SAC setting.")] = None,
+    seed: Seed = 0,
+    out: Out = None,
+    physics: PhysicsName = None,
+    settings: Settings = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Train a policy with SAC and hindsight relabelling."""
+    from actionschema import storage
+    from actionschema.learners.sac import SACSettings
+    from actionschema.studies import training
+
+    with working() as progress:
+        chosen, recipe = _task(task, physics, settings), SACSettings.from_dict(parse_pairs(sac))
+        identity = training.run_identity(chosen, seed, recipe)
+        out = out or storage.default_folder(f"{chosen.name}-sac", training.KIND, identity)
+        policy = training.train(
+            chosen, steps, seed, settings=recipe, out=out, workers=workers, progress=progress
+        )
+    present(as_json, {**policy.summary(), "run": str(out)}, str(policy), f"Saved in {out}")
+
+
+def evaluate(
+    method: Annotated[str, Argument(help="A run folder, or a shipped skill.")],
+    episodes: Episodes = 100,
+    task: TaskName = None,
+    schema: Annotated[str | None, Option(help="Where the run's schema is now.")] = None,
+    seed: Seed = 0,
+    physics: PhysicsName = None,
+    settings: Settings = None,
+    workers: Workers = 1,
+    as_json: Json = False,
+) -> None:
+    """Test a method, frozen, on fresh scenes of the task that it was trained on."""
+    from actionschema.studies import evaluating, methods
+    from actionschema.tasks import load_schema
+
+    with working() as progress:
+        stored = methods.open_stored(method, load_schema(schema) if schema else None)
+        chosen = _task(task or methods.own_task(method, stored), physics, settings)
+        result = evaluating.evaluate(
+            stored, chosen, episodes, seed, workers=workers or 1, progress=progress
+        )
+    present(as_json, {**result.summary(), "task": chosen.describe()}, str(result))
+
+
+def compare(
+    task: Annotated[str, Argument(help=_TASK_HELP)],
+    method: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[NAME=]METHOD",
+            help="A schema to learn, paper:SCHEMA, random:SCHEMA, sac, nothing, a run folder or a "
+            "shipped skill. Repeat it. [default: the task's schema, SAC and two baselines]",
+        ),
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="How many seeds, counting from --seed.")] = 1,
+    episodes: Episodes = 100,
+    trials: Trials = 80,
+    steps: Annotated[int, Option(min=1, help="Steps for SAC to train for.")] = 100_000,
+    seed: Seed = 0,
+    out: Out = None,
+    physics: PhysicsName = None,
+    settings: Settings = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Test methods over seeds on the same scenes, and write a report."""
+    from actionschema.studies import lineups
+    from actionschema.studies.comparing import Study
+
+    with working():
+        chosen = _task(task, physics, settings)
+        named = dict(split_pair(text) if "=" in text else (text, text) for text in method or ())
+        lineup = {name: lineups.resolve(text) for name, text in (named or lineups.default(task)).items()}
+        study = Study.plan(chosen, lineup, episodes, range(seed, seed + seeds), trials, steps)
+    _run_study(study, f"{chosen.name}-comparison", out, workers, as_json)
+
+
+def _run_study(study: Study, name: str, out: Path | None, workers: int | None, as_json: bool) -> None:
+    from actionschema import storage
+    from actionschema.studies.comparison import KIND, REPORT_FILE
+    from actionschema.studies.workers import available_cores
+
+    out = out or storage.default_folder(name, KIND, study.identity())
+    with working() as progress:
+        comparison = study.run(out, workers or available_cores(), progress)
+    report = (out / REPORT_FILE).resolve()
+    data = {**comparison.summary(), "run": str(out), "report": str(report)}
+    present(as_json, data, comparison.table(), f"\nReport: {report}")

@@ -1,0 +1,88 @@
+"""Controllers with a fixed goal in the base frame: the stages that others are built from."""
+
+from actionschema.controllers import effectors
+from actionschema.controllers.base import Undefined
+from actionschema.controllers.basis import Controller, Solo
+from actionschema.controllers.convergence import Pace
+from actionschema.controllers.drive import Drive
+from actionschema.controllers.potentials import PoseQuadratic, Potential, Quadratic
+from actionschema.controllers.world import World
+from actionschema.geometry import UP, Array, Pose
+from actionschema.perception import Sighting
+
+CLEARANCE = 0.035  # m between the fingertips and the tallest object, on the way across
+APPROACH = Drive(speed=0.15)
+_FREE = Drive()
+
+
+class ToPosition(Controller):
+    position: Array
+    tolerance: float = 0.005
+    motion: Drive = _FREE
+
+    def sense(self, world: World) -> Array:
+        return world.robot.state.hand.position - self.position
+
+    def potential(self) -> Potential:
+        return Quadratic(self.tolerance)
+
+    def drive(self, world: World) -> Drive:
+        return self.motion
+
+
+class ToPose(Controller):
+    pose: Pose
+    position_tolerance: float = 0.005
+    angle_tolerance: float = 0.05
+    motion: Drive = _FREE
+
+    def sense(self, world: World) -> Array:
+        return self.pose.displacement_to(world.robot.state.hand)
+
+    def potential(self) -> Potential:
+        return PoseQuadratic(self.position_tolerance, self.angle_tolerance)
+
+    def effector(self, world: World) -> Array:
+        return effectors.POSE
+
+    def drive(self, world: World) -> Drive:
+        return self.motion
+
+
+class Rise(Solo):
+    """Straight up, to at least `height`."""
+
+    height: float
+
+    def pace(self) -> Pace:
+        return Pace(settles=False)
+
+    def sense(self, world: World) -> Array:
+        return world.robot.state.hand.position[2:] - self.height
+
+    def potential(self) -> Potential:
+        return Quadratic(0.015)
+
+    def effector(self, world: World) -> Array:
+        return effectors.along(UP)
+
+
+def from_above(world: World, goal: Array) -> tuple[list[Controller], Array]:
+    """The stage that takes the hand up to a safe height if it is lower, and the point over `goal`."""
+    tops = [sighting.top for sighting in world.poses.locate()]
+    safe = max([goal[2], *(top + world.robot.spec.hand.tip_reach + CLEARANCE for top in tops)])
+    over = goal + UP * (safe - goal[2])
+    return [Rise(safe)] if world.robot.state.hand.position[2] < safe - 0.015 else [], over
+
+
+def localized(world: World) -> Sighting:
+    if world.localized is None:
+        raise Undefined("nothing has been localized: put a Localize step first")
+    return world.localized
+
+
+def tracked(world: World) -> Sighting:
+    sighting = world.track()
+    if sighting is None:
+        raise Undefined("the object is out of sight")
+    return sighting

@@ -1,0 +1,147 @@
+"""Poses and rotations. Metres and radians; quaternions are always wxyz."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+from actionschema.errors import InputError
+
+Array = NDArray[Any]
+
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def as_vector(name: str, value: ArrayLike, length: int) -> Array:
+    """`value` as `length` finite floats, or an error that names it."""
+    try:
+        vector = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        vector = np.empty(0)
+    if vector.shape != (length,) or not np.isfinite(vector).all():
+        raise InputError(f"{name} must be {length} finite numbers, not {value!r}.")
+    return vector
+
+
+def norm(vector: Array) -> float:
+    """Length of one vector, at a fraction of the cost of `np.linalg.norm`."""
+    return math.hypot(*vector.tolist())
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Cross product of two vectors, at a fraction of the cost of `np.cross`."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+
+
+def rotation_matrix(vector: Array) -> Array:
+    """The rotation about `vector` by its length."""
+    x, y, z = vector.tolist()
+    angle = math.hypot(x, y, z)
+    if angle < 1e-12:
+        return np.eye(3)
+    x, y, z = x / angle, y / angle, z / angle
+    c, s = math.cos(angle), math.sin(angle)
+    t = 1 - c
+    return np.array(
+        [
+            [t * x * x + c, t * x * y - s * z, t * x * z + s * y],
+            [t * x * y + s * z, t * y * y + c, t * y * z - s * x],
+            [t * x * z - s * y, t * y * z + s * x, t * z * z + c],
+        ]
+    )
+
+
+def rotation_vector(rotation: Array) -> Array:
+    """Axis times angle of one rotation matrix, the short way round. The servo compiles this."""
+    x = rotation[2, 1] - rotation[1, 2]
+    y = rotation[0, 2] - rotation[2, 0]
+    z = rotation[1, 0] - rotation[0, 1]
+    sine = 0.5 * math.sqrt(x * x + y * y + z * z)
+    cosine = 0.5 * (rotation[0, 0] + rotation[1, 1] + rotation[2, 2] - 1)
+    angle = math.atan2(sine, cosine)
+    if sine > 1e-7 or cosine > 0:
+        scale = 0.5 * angle / sine if sine > 1e-7 else 0.5
+        return np.array([x * scale, y * scale, z * scale])
+    # At half a turn the skew part vanishes, and each column of R + I lies along the axis.
+    largest = np.argmax(np.diag(rotation))
+    axis = rotation[:, largest].copy()
+    axis[largest] += 1
+    return axis * (angle / math.sqrt(np.sum(axis * axis)))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pose:
+    """A rigid transform, or a stack of them along leading axes."""
+
+    position: Array  # (..., 3)
+    rotation: Array  # (..., 3, 3); its columns are the frame's axes
+
+    @classmethod
+    def from_wxyz(cls, position: ArrayLike, wxyz: ArrayLike = (1, 0, 0, 0)) -> Pose:
+        point, quaternion = np.asarray(position, dtype=float), np.asarray(wxyz, dtype=float)
+        if point.shape[-1:] != (3,) or not np.isfinite(point).all():
+            raise InputError(f"A position must be 3 finite numbers, not {position!r}.")
+        if quaternion.shape[-1:] != (4,) or not np.isfinite(quaternion).all():
+            raise InputError(f"A wxyz quaternion must be 4 finite numbers, not {wxyz!r}.")
+        try:
+            rotations = Rotation.from_quat(quaternion.reshape(-1, 4), scalar_first=True)
+        except ValueError:
+            raise InputError("A wxyz quaternion cannot be zero.") from None
+        return cls(point, rotations.as_matrix().reshape(*quaternion.shape[:-1], 3, 3))
+
+    @classmethod
+    def from_rotation_vector(cls, position: ArrayLike, vector: ArrayLike) -> Pose:
+        turn = as_vector("A rotation vector", vector, 3)
+        return cls(as_vector("A position", position, 3), rotation_matrix(turn))
+
+    @classmethod
+    def from_xyz_wxyz(cls, numbers: ArrayLike) -> Pose:
+        """From rows of seven numbers: a position, then a wxyz quaternion."""
+        rows = np.asarray(numbers, dtype=float)
+        return cls.from_wxyz(rows[..., :3], rows[..., 3:])
+
+    @property
+    def wxyz(self) -> Array:
+        """The rotation as a quaternion with w ≥ 0."""
+        rotations = Rotation.from_matrix(self.rotation.reshape(-1, 3, 3))
+        quaternions = rotations.as_quat(canonical=True, scalar_first=True)
+        return quaternions.reshape(*self.rotation.shape[:-2], 4)
+
+    @property
+    def xyz_wxyz(self) -> Array:
+        return np.concatenate([self.position, self.wxyz], axis=-1)
+
+    def apply(self, point: Array) -> Array:
+        """A point of this frame, in the parent frame."""
+        return self.position + (self.rotation @ point[..., None])[..., 0]
+
+    def __matmul__(self, other: Pose) -> Pose:
+        return Pose(self.apply(other.position), self.rotation @ other.rotation)
+
+    def inverse(self) -> Pose:
+        back = self.rotation.swapaxes(-1, -2)
+        return Pose(-(back @ self.position[..., None])[..., 0], back)
+
+    def distance_to(self, other: Pose) -> Array:
+        return np.linalg.norm(other.position - self.position, axis=-1)
+
+    def angle_to(self, other: Pose) -> Array:
+        """The full angle between the two orientations, from 0 to π."""
+        chord = np.linalg.norm(other.rotation - self.rotation, axis=(-2, -1))
+        return 2 * np.arcsin(np.minimum(chord / math.sqrt(8), 1))
+
+    def displacement_to(self, other: Pose) -> Array:
+        """Translation, then rotation vector, from one pose to another, in the parent frame."""
+        turn = rotation_vector(other.rotation @ self.rotation.T)
+        return np.concatenate([other.position - self.position, turn])
+
+    def displaced(self, displacement: Array) -> Pose:
+        """The inverse of `displacement_to`."""
+        turn = rotation_matrix(displacement[3:])
+        return Pose(self.position + displacement[:3], turn @ self.rotation)

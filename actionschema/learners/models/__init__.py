@@ -1,0 +1,1 @@
+"""Success models: P(succ | s, a) for one step."""

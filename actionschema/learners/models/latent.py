@@ -1,0 +1,146 @@
+"""The default success model: a Gaussian process that notices when the world changes."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.special import ndtr
+
+from actionschema.geometry import Array
+from actionschema.learners.models.evidence import (
+    EPOCH,
+    Encoder,
+    Estimate,
+    Inputs,
+    Observation,
+    last_checkpoint,
+    squared_distances,
+    uninformed,
+)
+from actionschema.learners.models.gaussian_process import Posterior
+from actionschema.learners.models.likelihoods import Likelihood, Margins, Outcomes, agrees, signs_of, T
+from actionschema.schemas.parameters import Parameter
+
+_OPTIMISM = T['beta']  # standard deviations
+_REFIT_GROWTH = 1.2
+_RECENT, _SPREAD_OUT = 48, 80  # the observations that a posterior is built on, at most
+_EXTENSIONS = 32  # rank-one updates before it is built again
+_MARGIN_HEAD_START = T['bonus']  # nats: margins are trusted until they predict outcomes clearly worse
+_CHANGE_THRESHOLD = 7.0  # nats
+
+
+class ChangeDetector:
+    """A CUSUM test of the predictions against "success has become four times rarer"."""
+
+    def __init__(self) -> None:
+        self._evidence = 0.0
+        self._onset = 0
+
+    def onset(self, index: int, seen: Observation) -> int | None:
+        """Where the change began, once this observation makes it certain enough."""
+        if self._evidence == 0:
+            self._onset = index
+        expected = min(seen.predicted or 0.0, 0.95)
+        ratio = 0.25 if seen.succeeded else (1 - expected / 4) / (1 - expected)
+        # Failures that were half expected are exploration, and say nothing of a change.
+        if expected > 0.7:
+            self._evidence = max(self._evidence + math.log(ratio), 0)
+        if self._evidence < _CHANGE_THRESHOLD:
+            return None
+        self._evidence = 0
+        return self._onset
+
+
+class LatentModel:
+    def __init__(self, parameters: Mapping[str, Parameter]) -> None:
+        self._parameters = parameters
+        self._seen: list[Observation] = []
+        self._names: set[str] = set()
+        self._detector, self._epoch = ChangeDetector(), 0
+        self._forced_refit = 0  # the latest size at which the inputs gained a column or an epoch
+        self._fitted = self._built = self._included = 0
+
+    def observe(self, observation: Observation) -> None:
+        self._seen.append(observation._replace(inputs={**observation.inputs, EPOCH: self._epoch}))
+        onset = self._detector.onset(len(self._seen) - 1, observation)
+        if onset is not None:
+            self._epoch += 1
+            for seen in self._seen[onset:]:
+                seen.inputs[EPOCH] = self._epoch
+        if onset is not None or not observation.inputs.keys() <= self._names:
+            self._names.update(observation.inputs)
+            self._forced_refit = len(self._seen)
+
+    def estimate(self, inputs: Inputs, rows: int) -> Estimate:
+        if not self._seen:
+            return uninformed(rows)
+        self._catch_up()
+        posterior = self._posterior
+        points = self._encoder.of_inputs({**inputs, EPOCH: self._epoch}, rows, posterior.points)
+        mean, variance = posterior.predict(points)
+        shifts = np.array([[0], [_OPTIMISM], [-_OPTIMISM]]) * np.sqrt(variance)
+        chances = ndtr((mean + shifts) / np.sqrt(variance + self._likelihood.scatter))
+        return Estimate(*np.broadcast_to(chances, (3, rows)))
+
+    def _catch_up(self) -> None:
+        count = len(self._seen)
+        if count == self._included:
+            return
+        fitted = max(last_checkpoint(count, _REFIT_GROWTH), self._forced_refit)
+        built = count - (count - fitted) % _EXTENSIONS
+        if fitted != self._fitted:
+            self._fit(fitted)
+        if built != self._built:
+            self._posterior = self._likelihood.posterior(*self._working_set(built))
+            self._built = self._included = built
+        for seen in self._seen[self._included :]:
+            point = self._encoder.of_observations([seen])[0]
+            self._likelihood.extend(self._posterior, point, seen)
+        self._included = count
+
+    def _fit(self, count: int) -> None:
+        self._encoder = Encoder(self._pool(count), self._parameters)
+        points, seen = self._working_set(count)
+        readings: list[tuple[Likelihood, float]] = [(Outcomes(self._encoder, points, seen), 0)]
+        if sum(map(agrees, seen)) >= 0.6 * len(seen):
+            readings.append((Margins(self._encoder, points, seen), _MARGIN_HEAD_START))
+        best = -math.inf
+        for likelihood, head_start in readings:
+            posterior = likelihood.posterior(points, seen)
+            score = head_start + _left_out_score(posterior, likelihood, seen)
+            if score > best:
+                best, self._likelihood, self._posterior = score, likelihood, posterior
+        self._fitted = self._built = self._included = count
+
+    def _pool(self, count: int) -> list[Observation]:
+        """A bounded share of the first `count`: the early exploring ones, a stride, the latest."""
+        recent = max(count - 3 * _RECENT, 0)
+        early = min(2 * _SPREAD_OUT, recent)
+        stride = max((recent - early) // _SPREAD_OUT, 1)
+        return self._seen[:early] + self._seen[early:recent:stride] + self._seen[recent:count]
+
+    def _working_set(self, count: int) -> tuple[Array, list[Observation]]:
+        """Chosen by inputs alone: choosing by outcome would bias the probabilities."""
+        pool = self._pool(count)
+        points = self._encoder.of_observations(pool)
+        if len(pool) <= _RECENT + _SPREAD_OUT:
+            return points, pool
+        kept = list(range(len(pool) - _RECENT, len(pool)))
+        distances = squared_distances(points, points)
+        gaps = distances[kept].min(axis=0)
+        gaps[kept] = -1
+        for _ in range(_SPREAD_OUT):
+            kept.append(int(gaps.argmax()))
+            np.minimum(gaps, distances[kept[-1]], out=gaps)
+            gaps[kept[-1]] = -1
+        kept.sort()
+        return points[kept], [pool[index] for index in kept]
+
+
+def _left_out_score(
+    posterior: Posterior, likelihood: Likelihood, seen: Sequence[Observation]
+) -> float:
+    """How well a reading predicts each outcome from all the others."""
+    means, variances = posterior.left_out()
+    chances = ndtr(signs_of(seen) * means / np.sqrt(variances + likelihood.scatter))
+    return float(np.log(np.maximum(chances, 0.02)).sum())

@@ -1,0 +1,107 @@
+"""Soft actor-critic's networks and their update (Haarnoja et al., 2018)."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from actionschema.geometry import Array
+from actionschema.learners.sac.networks import Stack, squashed_gaussian
+from actionschema.learners.sac.replay import Transitions
+from actionschema.learners.sac.settings import SACSettings
+
+
+class Agent(nn.Module):
+    def __init__(self, features: int, actions: int, settings: SACSettings, seed: int) -> None:
+        super().__init__()
+        self.settings, self.action_size, self.updates = settings, actions, 0
+        generator = torch.Generator().manual_seed(seed)
+        hidden = [settings.hidden] * settings.layers
+        self.actor = Stack(1, [features, *hidden, 2 * actions], False, generator)
+        self.critics = Stack(2, [features + actions, *hidden, 1], True, generator)
+        self.targets = Stack(2, [features + actions, *hidden, 1], True, generator)
+        self.targets.requires_grad_(False).load_state_dict(self.critics.state_dict())
+        self.log_temperature = nn.Parameter(torch.tensor(math.log(settings.initial_temperature)))
+        self._actor_parameters = [*self.actor.parameters(), self.log_temperature]
+        self._critic_parameters = list(self.critics.parameters())
+        self._target_parameters = list(self.targets.parameters())
+        self._optimizers = {
+            "actor": torch.optim.Adam(self._actor_parameters, settings.actor_rate, fused=True),
+            "critic": torch.optim.Adam(self._critic_parameters, settings.critic_rate, fused=True),
+        }
+
+    @torch.no_grad()
+    def explore(self, features: Array, noise: Array) -> Array:
+        head = self.actor(torch.from_numpy(features))[0]
+        return squashed_gaussian(head, torch.from_numpy(noise))[0].numpy()
+
+    def actor_layers(self) -> tuple[tuple[Array, Array], ...]:
+        """A copy of the deterministic actor."""
+        layers = [(w[0].detach().numpy(), b[0, 0].detach().numpy()) for w, b in self.actor.layers]
+        weight, bias = layers.pop()
+        layers.append((weight[:, : self.action_size], bias[: self.action_size]))
+        return tuple((weight.copy(), bias.copy()) for weight, bias in layers)
+
+    def learn(self, transitions: Transitions, rng: np.random.Generator) -> None:
+        """One update for each batch that `transitions` holds."""
+        noise = rng.standard_normal((2, *transitions.actions.shape), dtype=np.float32)
+        columns = [torch.from_numpy(array) for array in (*transitions, *noise)]
+        for batch in zip(*(column.split(self.settings.batch) for column in columns), strict=True):
+            features, actions, returns, discounts, next_features, next_noise, own_noise = batch
+            wanted = returns + discounts * self._soft_value(next_features, next_noise)
+            self._update_critics(features, actions, wanted)
+            self.updates += 1
+            if self.updates % self.settings.actor_every == 0:
+                self._update_actor(features, own_noise)
+
+    @torch.no_grad()
+    def _soft_value(self, features: Tensor, noise: Tensor) -> Tensor:
+        actions, log_density = squashed_gaussian(self.actor(features)[0], noise)
+        values = self._blend(self.targets(torch.cat([features, actions], dim=-1))[..., 0])
+        return values - self.log_temperature.exp() * log_density
+
+    def _update_critics(self, features: Tensor, actions: Tensor, wanted: Tensor) -> None:
+        values = self.critics(torch.cat([features, actions], dim=-1))[..., 0]
+        self._descend("critic", (values - wanted).square().mean(), self._critic_parameters)
+        with torch.no_grad():
+            rate = self.settings.target_rate
+            torch._foreach_lerp_(self._target_parameters, self._critic_parameters, rate)
+
+    def _update_actor(self, features: Tensor, noise: Tensor) -> None:
+        actions, log_density = squashed_gaussian(self.actor(features)[0], noise)
+        values = self._blend(self.critics(torch.cat([features, actions], dim=-1))[..., 0])
+        loss = (self.log_temperature.detach().exp() * log_density - values).mean()
+        wanted_entropy = self.settings.entropy_per_action * self.action_size
+        loss = loss - self.log_temperature * (log_density.detach().mean() + wanted_entropy)
+        self._descend("actor", loss, self._actor_parameters)
+
+    def _blend(self, values: Tensor) -> Tensor:
+        first, second = values
+        return (first + second - self.settings.pessimism * (first - second).abs()) / 2
+
+    def _descend(self, optimizer: str, loss: Tensor, parameters: list[nn.Parameter]) -> None:
+        for parameter, gradient in zip(
+            parameters, torch.autograd.grad(loss, parameters), strict=True
+        ):
+            parameter.grad = gradient.contiguous()
+        self._optimizers[optimizer].step()
+
+    def state(self) -> dict[str, Array]:
+        tensors = dict(self.state_dict())
+        for name, optimizer in self._optimizers.items():
+            for index, moments in optimizer.state_dict()["state"].items():
+                tensors |= {f"adam.{name}.{index}.{key}": value for key, value in moments.items()}
+        return {"updates": np.array(self.updates)} | {k: v.numpy() for k, v in tensors.items()}
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        self.updates = int(state["updates"])
+        self.load_state_dict({key: torch.tensor(state[key]) for key in self.state_dict()})
+        for name, optimizer in self._optimizers.items():
+            moments: dict[int, dict[str, Tensor]] = {}
+            for key, value in state.items():
+                if key.startswith(f"adam.{name}."):
+                    index, moment = key.split(".")[2:]
+                    moments.setdefault(int(index), {})[moment] = torch.tensor(value)
+            optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})

@@ -1,0 +1,44 @@
+"""Turns an observation and a goal into a network's input."""
+
+import numpy as np
+
+from actionschema.geometry import Array, Pose
+
+_CENTRE = np.array([0.55, 0.0, 0.13])  # of the workspace, base frame
+_PER_METRE = 20.0
+
+
+def grasp_features(observation: Array, goal: Array) -> Array:
+    """Rotations enter as matrix columns, which have no jump between q and −q."""
+    return pose_features(
+        Pose.from_xyz_wxyz(observation[..., :7]),
+        Pose.from_xyz_wxyz(observation[..., 7:14]),
+        observation[..., 21:],
+        Pose.from_xyz_wxyz(goal),
+    )
+
+
+def contact_cell(observation: Array) -> Array:
+    """One integer for how the object is tilted, and where the hand is beside it."""
+    tilt = Pose.from_xyz_wxyz(observation[..., 7:14]).rotation[..., 2, :]
+    grid = np.concatenate([tilt / 0.2 + 0.5, observation[..., 14:17] / 0.03], axis=-1)
+    return np.floor(grid).astype(np.int64) @ 131 ** np.arange(6, dtype=np.int64)
+
+
+def pose_features(hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Array:
+    held, target = solid.inverse() @ hand, solid @ grasp
+    # The way to the goal, in the base frame as actions are.
+    turn = target.rotation @ hand.rotation.swapaxes(-1, -2)
+    sine_axis = (turn - turn.swapaxes(-1, -2))[..., [2, 0, 1], [1, 2, 0]]
+    positions = (
+        hand.position - _CENTRE,
+        solid.position - _CENTRE,
+        held.position,
+        grasp.position,
+        target.position - hand.position,
+        extents / 2,
+    )
+    columns = [pose.rotation[..., axis] for pose in (hand, solid, held, grasp) for axis in (0, 2)]
+    cosine = np.trace(turn, axis1=-2, axis2=-1)[..., None] / 2 - 0.5
+    parts = [*(_PER_METRE * position for position in positions), *columns, sine_axis, cosine]
+    return np.concatenate(parts, axis=-1, dtype=np.float32)

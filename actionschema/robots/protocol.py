@@ -1,0 +1,95 @@
+"""The seam between controllers and any robot, simulated or real.
+
+The base frame has x forward and z up. The hand frame E lies at the grip point, with z along the
+approach and x along the opening.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from actionschema.geometry import Array, Pose
+from actionschema.robots.setpoints import Fingers, Setpoint
+
+
+@dataclass(frozen=True)
+class HandSpec:
+    """The hand's dimensions in metres, for controllers that must clear or touch an object."""
+
+    open_positions: tuple[float, ...]
+    opening: float  # between the open fingers' inner faces
+    tip_thickness: float  # of a fingertip, along the opening
+    tip_reach: float  # from the grip point forward to the fingertips
+    palm_depth: float  # from the grip point back to the palm
+    palm_width: float  # along the opening
+    max_force: float  # N a finger
+
+    @property
+    def opened(self) -> Fingers:
+        return Fingers(self.open_positions, self.max_force)
+
+
+@dataclass(frozen=True, eq=False)
+class RobotSpec:
+    """What a backend offers. A schema that needs more is refused before anything moves."""
+
+    tick: float  # seconds that one `send` lasts
+    laws: frozenset[str]  # of `setpoints.LAWS`
+    sensors: frozenset[str]  # of "contacts" and "wrench"
+    joint_limits: Array  # (joints, 2)
+    home: Array  # joints with the hand clear of the scene
+    hand: HandSpec
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Contact:
+    """What one finger feels, in the base frame."""
+
+    position: Array
+    normal: Array  # from the finger into what it touches
+    force: float  # N along the normal
+
+
+class RobotState(Protocol):
+    """One reading of the robot. Backends may compute the costly parts on demand."""
+
+    @property
+    def time(self) -> float: ...
+
+    @property
+    def joints(self) -> Array: ...
+
+    @property
+    def joint_velocities(self) -> Array: ...
+
+    @property
+    def hand(self) -> Pose:
+        """E in the base frame."""
+
+    @property
+    def jacobian(self) -> Array:
+        """(6, joints): to the linear, then angular, velocity of E in the base frame."""
+
+    @property
+    def fingers(self) -> Array: ...
+
+    @property
+    def contacts(self) -> tuple[Contact | None, ...]:
+        """One entry a finger. Needs the sensor "contacts"."""
+
+    @property
+    def wrench(self) -> Array:
+        """External force and moment on the hand, at E, base frame. Needs the sensor "wrench"."""
+
+
+class Robot(Protocol):
+    @property
+    def spec(self) -> RobotSpec: ...
+
+    @property
+    def state(self) -> RobotState: ...
+
+    def send(self, setpoint: Setpoint) -> None:
+        """Follow the setpoint, and return after one tick."""
+
+    def hold_still(self) -> None:
+        """Stop where the arm is, keeping the grip. Returns at once."""

@@ -1,0 +1,125 @@
+"""The simulated Panda as a `Robot`."""
+
+import functools
+import math
+
+import mujoco
+import numpy as np
+
+from actionschema.errors import InputError, SimulatorFault, require_positive
+from actionschema.geometry import Array, Pose, cross
+from actionschema.robots import panda, servo
+from actionschema.robots.physics import PRESETS, Physics
+from actionschema.robots.protocol import Contact, RobotSpec
+from actionschema.robots.scene import RAISED_JOINTS, Scene
+from actionschema.robots.setpoints import LAWS, OperationalSpace, Setpoint
+from actionschema.robots.simulation import FINGERS, JOINTS, Simulation
+
+_HOLDING_STIFFNESS = (2000.0, 200.0)
+
+
+class SimulatedState:
+    """A `RobotState`: a snapshot that later ticks leave alone."""
+
+    def __init__(self, simulation: Simulation, time: float, sensors: dict[str, slice]) -> None:
+        positions = simulation.qpos[0].copy()
+        self.time = time
+        self.joints, self.fingers = positions[:JOINTS], positions[JOINTS : JOINTS + FINGERS]
+        self.joint_velocities = simulation.qvel[0, :JOINTS].copy()
+        self.hand = simulation.hand(0)
+        self.jacobian = simulation.jacobian(0)
+        self._readings, self._sensors = simulation.batch.bind("sensordata")[0].copy(), sensors
+
+    def sensor(self, name: str) -> Array:
+        return self._readings[self._sensors[name]]
+
+    @functools.cached_property
+    def wrench(self) -> Array:
+        # MuJoCo reports what the hand exerts, about the contacts' centroid.
+        force, moment, centroid = -self.sensor("wrench").reshape(3, 3)
+        return np.concatenate([force, moment + cross(-centroid - self.hand.position, force)])
+
+    @functools.cached_property
+    def contacts(self) -> tuple[Contact | None, ...]:
+        return tuple(self._contact(finger) for finger in panda.FINGER_BODIES)
+
+    def _contact(self, finger: str) -> Contact | None:
+        force, position = self.sensor(f"{finger}.force").reshape(2, 3)
+        normal = self.sensor(f"{finger}.normal")
+        pressure = float(force @ normal)
+        return Contact(position, normal, pressure) if pressure > 0 else None
+
+
+class SimulatedRobot:
+    """One world. `reset` swaps the scene without compiling a model."""
+
+    def __init__(
+        self, scene: Scene, physics: Physics = PRESETS["default"], tick: float = 0.05
+    ) -> None:
+        steps = require_positive("tick", tick) / physics.timestep
+        if not math.isclose(steps, round(steps)):
+            raise InputError(f"tick must be a multiple of the {physics.timestep} s physics step.")
+        self.spec = RobotSpec(
+            tick=tick,
+            laws=frozenset(LAWS),
+            sensors=frozenset({"contacts", "wrench"}),
+            joint_limits=panda.JOINT_LIMITS,
+            home=np.array(RAISED_JOINTS),
+            hand=panda.HAND,
+        )
+        self.simulation = Simulation(physics, objects=len(scene.objects))
+        model = self.simulation.models[0]
+        self._sensors = {
+            model.sensor(index).name: slice(start, start + size)
+            for index, (start, size) in enumerate(
+                zip(model.sensor_adr.tolist(), model.sensor_dim.tolist(), strict=True)
+            )
+        }
+        self.reset(scene)
+
+    def reset(self, scene: Scene) -> None:
+        self.simulation.reset([scene])
+        self.scene = scene
+        self.commands_sent: list[Array] = []  # one servo command a tick, as plain numbers
+        self.closed_at: Pose | None = None  # E in the first object's frame as closing began
+        self._fingers_open = True
+        self._read()
+
+    def send(self, setpoint: Setpoint) -> None:
+        command = self.simulation.commands.copy()
+        servo.write_command(command[0], setpoint)
+        if not np.isfinite(command.view(float)).all():
+            raise InputError(f"A setpoint must be finite: {setpoint!r}")
+        self.simulation.commands[:] = command
+        if setpoint.fingers is not None:
+            self._note_closing(setpoint.fingers.positions)
+        self.wait()
+
+    def wait(self) -> None:
+        """Follow the last setpoint for one more tick."""
+        self.commands_sent.append(self.simulation.commands.view(float).copy())
+        self.simulation.advance(self.spec.tick)
+        if self.simulation.faulted()[0]:
+            raise SimulatorFault(f"The simulation went unstable at {self.state.time:.2f} s.")
+        self._read()
+
+    def hold_still(self) -> None:
+        still = OperationalSpace(self.state.hand, _HOLDING_STIFFNESS, posture=self.state.joints)
+        servo.write_command(self.simulation.commands[0], still)
+
+    def object_pose(self, index: int = 0) -> Pose:
+        """Simulator truth: for pose sources and success tests, never for controllers."""
+        numbers = self.simulation.object_xyz_wxyz(index)[0].copy()
+        rotation = np.empty(9)
+        mujoco.mju_quat2Mat(rotation, numbers[3:])
+        return Pose(numbers[:3], rotation.reshape(3, 3))
+
+    def _note_closing(self, positions: tuple[float, ...]) -> None:
+        is_open = sum(positions) >= self.spec.hand.opening - 1e-9
+        if self._fingers_open and not is_open:
+            self.closed_at = self.object_pose().inverse() @ self.state.hand
+        self._fingers_open = is_open
+
+    def _read(self) -> None:
+        time = len(self.commands_sent) * self.spec.tick
+        self.state = SimulatedState(self.simulation, time, self._sensors)

@@ -1,0 +1,107 @@
+"""A batch of simulated worlds under one servo. A single robot is a batch of one."""
+
+import copy
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from mujoco.batch import Batch
+
+from actionschema.errors import InputError, SimulatorFault
+from actionschema.geometry import Array, Pose
+from actionschema.robots import panda, servo
+from actionschema.robots.model import apply_scene, compile_model
+from actionschema.robots.physics import Physics
+from actionschema.robots.scene import Scene
+from actionschema.robots.setpoints import Impedance
+
+JOINTS = len(panda.JOINT_LIMITS)
+FINGERS = len(panda.FINGER_BODIES)
+# Stepping up to this stage leaves poses in step with the joints, at no extra cost.
+_CURRENT_POSES = int(mujoco.mjtStage.mjSTAGE_VEL)
+
+
+class Simulation:
+    """Arrays have one row a world, and are live views: copy what must outlast a step."""
+
+    def __init__(
+        self,
+        physics: Physics,
+        worlds: int = 1,
+        objects: int = 1,
+        *,
+        threads: int = 1,
+        sensors: bool = True,
+    ) -> None:
+        template = compile_model(physics, objects, sensors)
+        self.physics, self.objects = physics, objects
+        self.models = [copy.copy(template) for _ in range(worlds)]
+        self.batch = Batch(template, worlds, min(threads, worlds), persistent=True)
+        self.commands = np.zeros(worlds, servo.command_layout(JOINTS, FINGERS))
+        self._scratch = mujoco.MjData(template)
+        self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
+        self._anchors, self._axes = self.batch.bind("xanchor"), self.batch.bind("xaxis")
+        grip = template.site("grip").id
+        self._grip_positions = self.batch.bind("site_xpos")[:, grip]
+        self._grip_rotations = self.batch.bind("site_xmat")[:, grip]
+        self._servo_arguments = (
+            self.commands,
+            self.qpos,
+            self.qvel,
+            self._anchors,
+            self._axes,
+            self._grip_positions,
+            self._grip_rotations,
+            self.batch.bind("M"),
+            self.batch.bind("qfrc_bias"),
+            panda.FINGER_STIFFNESS,
+            self.batch.bind("ctrl"),
+        )
+
+    def reset(self, scenes: Sequence[Scene], worlds: Sequence[int] | None = None) -> None:
+        """Put each scene in its world, with the hand open and holding still."""
+        worlds = list(range(len(self.models)) if worlds is None else worlds)
+        for world, scene in zip(worlds, scenes, strict=True):
+            if len(scene.objects) != self.objects:
+                raise InputError(
+                    f"This simulation holds {self.objects} objects, and the scene has "
+                    f"{len(scene.objects)}."
+                )
+            apply_scene(self.models[world], self._scratch, scene)
+        self.batch.set_models(self.models)
+        self.batch.reset(worlds, stage=int(mujoco.mjtStage.mjSTAGE_NONE))
+        for world, scene in zip(worlds, scenes, strict=True):
+            poses = [solid.resting_pose(scene.bin.floor_height).xyz_wxyz for solid in scene.objects]
+            self.qpos[world] = np.concatenate([scene.joints, panda.HAND.open_positions, *poses])
+        self.batch.forward(worlds)
+        for world in worlds:
+            still = Impedance(self.hand(world), fingers=panda.HAND.opened)
+            servo.write_command(self.commands[world], still)
+
+    def advance(self, seconds: float) -> None:
+        """Follow `commands` for a whole number of physics steps."""
+        step, arguments = self.batch.step, self._servo_arguments
+        try:
+            for _ in range(round(seconds / self.physics.timestep)):
+                servo.servo(*arguments)
+                step(None, 1, _CURRENT_POSES)
+        except mujoco.batch.SimulationError as error:
+            raise SimulatorFault(str(error)) from error
+
+    def faulted(self) -> Array:
+        """Which worlds went unstable since their reset. MuJoCo restarts those without a word."""
+        return self.batch.warning[:, :, 1].any(axis=1)
+
+    def hand(self, worlds: int | slice = slice(None)) -> Pose:
+        rotation = self._grip_rotations[worlds].copy()
+        return Pose(self._grip_positions[worlds].copy(), rotation.reshape(*rotation.shape[:-1], 3, 3))
+
+    def jacobian(self, world: int) -> Array:
+        jacobian = np.empty((6, JOINTS))
+        point = self._grip_positions[world]
+        servo.hand_jacobian(self._anchors[world], self._axes[world], point, jacobian)
+        return jacobian
+
+    def object_xyz_wxyz(self, index: int = 0) -> Array:
+        start = JOINTS + FINGERS + 7 * index
+        return self.qpos[:, start : start + 7]

@@ -1,0 +1,1 @@
+"""Learning runs, training, evaluation and comparison."""

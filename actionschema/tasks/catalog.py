@@ -1,0 +1,83 @@
+"""Finds tasks and schemas by name: a built-in one, or `file.py[:name]`."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from actionschema.errors import InputError, unknown
+from actionschema.policies.interface import SkillInterface
+from actionschema.schemas import Choice, Range, Schema
+from actionschema.tasks import scenes, schemas
+from actionschema.tasks.task import Task
+from actionschema.tasks.user_files import defined_in_file, find_in_file, is_file_reference, split_reference
+
+TASKS: dict[str, Callable[[], Task]] = {
+    "occluded-grasp": lambda: Task(scenes.occluded_grasp, interface=SkillInterface()),
+    "mixed": lambda: Task(scenes.mixed),
+}
+# Each with its default task.
+SCHEMAS: dict[str, tuple[Callable[[], Schema], str]] = {
+    "pivot": (schemas.pivot, "occluded-grasp"),
+    "pick": (schemas.pick, "mixed"),
+}
+
+
+def load(task: Task | str, **settings: Any) -> Task:
+    """A task, with `physics=` and any scene settings applied."""
+    if isinstance(task, Task):
+        return task.configured(**settings)
+    if is_file_reference(task):
+        found, source = find_in_file(task, Task)
+        return dataclasses.replace(found, source=source).configured(**settings)
+    if task not in TASKS:
+        raise InputError(f"{unknown('task', task, TASKS)} For your own, give file.py[:name].")
+    return dataclasses.replace(TASKS[task](), name=task, source=task).configured(**settings)
+
+
+def load_described(described: Mapping[str, Any]) -> Task:
+    """The task that a stored run was made on, with its settings."""
+    if described["source"] is None:
+        raise InputError(
+            f"The task {described['name']!r} was built in Python, so the run does not know where "
+            "it is defined. Give it with --task file.py[:name]."
+        )
+    settings = {key: _revived(value) for key, value in described["settings"].items()}
+    return load(described["source"], physics=described["physics"], **settings)
+
+
+def _revived(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_revived, value))
+    if isinstance(value, dict) and value.keys() == {"low", "high", "per"}:
+        return Range(**value)
+    if isinstance(value, dict) and value.keys() == {"options"}:
+        return Choice(*value["options"])
+    return value
+
+
+def find_schema(reference: str) -> tuple[Schema, str]:
+    """The schema, and a reference to it that holds from any working directory."""
+    if is_file_reference(reference):
+        return find_in_file(reference, Schema)
+    if reference not in SCHEMAS:
+        raise InputError(
+            f"{unknown('schema', reference, SCHEMAS)} For your own, give file.py[:name]."
+        )
+    return SCHEMAS[reference][0](), reference
+
+
+def load_schema(reference: str) -> Schema:
+    return find_schema(reference)[0]
+
+
+def default_task(schema: str) -> str:
+    """A built-in schema's own task, or the one task in the schema's file."""
+    if schema in SCHEMAS:
+        return SCHEMAS[schema][1]
+    path, tasks = split_reference(schema)[0], defined_in_file(schema, Task)
+    if len(tasks) != 1:
+        raise InputError(
+            f"{path.name} defines {len(tasks) or 'no'} tasks. Name one with --task: "
+            f"{', '.join([*(f'{path.name}:{name}' for name in tasks), *TASKS])}."
+        )
+    return f"{path}:{next(iter(tasks))}"

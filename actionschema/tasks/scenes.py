@@ -1,0 +1,82 @@
+"""The scenes of the built-in tasks. Each keyword is a setting that `--set` can change."""
+
+import math
+
+import numpy as np
+
+from actionschema.errors import InputError, require_number, unknown
+from actionschema.geometry import as_vector
+from actionschema.policies.grasps import NEAR_SIDE, side_grasp
+from actionschema.robots.scene import RAISED_JOINTS, Bin, Box, Cylinder, Scene, Solid
+
+LOW_JOINTS = (0.0, 0.15, 0.0, -2.44, 0.0, 2.62, -0.784)  # grip point near (0.494, 0, 0.149)
+_JOINT_NOISE = 0.02  # rad
+
+
+def occluded_grasp(
+    rng: np.random.Generator,
+    *,
+    size: tuple[float, float, float] = (0.15, 0.20, 0.05),
+    mass: float | None = None,
+    floor_friction: float = 0.3,
+    finger_friction: float = 3.0,
+    wall_gap: float = 0.0,
+    offset: float = 0.0,
+    grasp_id: float = NEAR_SIDE,
+    walls: bool = True,
+) -> Scene:
+    """Zhou and Held's task: a flat box at the far wall, and a grasp that the floor occludes."""
+    bin = Bin(friction=floor_friction, walls=walls)
+    box = _box_at_wall(bin, size, mass, wall_gap, offset)
+    grasp = side_grasp(box.extents, grasp_id)
+    return Scene((box,), bin, _near(LOW_JOINTS, rng), finger_friction, (grasp,), kind="flat")
+
+
+KINDS = ("upright", "lying", "flat")
+
+
+def mixed(
+    rng: np.random.Generator,
+    *,
+    kind: str | None = None,
+    mass: float | None = None,
+    floor_friction: float = 0.3,
+    wall_gap: float = 0.0,
+    walls: bool = True,
+) -> Scene:
+    """A third each: upright narrow objects, long ones lying at any yaw, and flat wide boxes."""
+    drawn = KINDS[rng.integers(len(KINDS))]
+    kind = drawn if kind is None else kind
+    if kind not in KINDS:
+        raise InputError(unknown("kind", kind, KINDS))
+    bin = Bin(friction=floor_friction, walls=walls)
+    weight = rng.uniform(0.08, 0.2)
+    mass = weight if mass is None else mass
+    at = (rng.uniform(0.46, 0.56), rng.uniform(-0.08, 0.08))
+    yaw = rng.uniform(-math.pi / 2, math.pi / 2)
+    solid: Solid
+    if kind == "upright":
+        width, height = rng.uniform(0.035, 0.055), rng.uniform(0.09, 0.14)
+        if rng.random() < 0.5:
+            solid = Cylinder(width / 2, height, mass=mass, at=at)
+        else:
+            solid = Box((width, 1.2 * width, height), mass=mass, at=at, yaw=yaw)
+    elif kind == "lying":
+        size = (rng.uniform(0.03, 0.05), rng.uniform(0.14, 0.22), rng.uniform(0.03, 0.05))
+        solid = Box(size, mass=mass, at=at, yaw=yaw)
+    else:
+        size = (rng.uniform(0.14, 0.16), rng.uniform(0.17, 0.24), rng.uniform(0.04, 0.06))
+        solid = _box_at_wall(bin, size, mass, wall_gap, rng.uniform(-0.02, 0.02))
+    return Scene((solid,), bin, _near(RAISED_JOINTS, rng), kind=kind)
+
+
+def _box_at_wall(
+    bin: Bin, size: tuple[float, float, float], mass: float | None, gap: float, offset: float
+) -> Box:
+    depth = as_vector("size", size, 3).tolist()[0]
+    x = bin.far_wall - require_number("wall_gap", gap, at_least=0) - depth / 2
+    return Box(size, mass=mass, at=(x, require_number("offset", offset)))
+
+
+def _near(joints: tuple[float, ...], rng: np.random.Generator) -> tuple[float, ...]:
+    return tuple(rng.normal(joints, _JOINT_NOISE).tolist())

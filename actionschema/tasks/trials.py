@@ -1,0 +1,61 @@
+"""A scene that has been set up, with or without a simulator."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from actionschema.controllers.world import World
+from actionschema.perception import PoseSource
+from actionschema.schemas.actions import Outcome, as_outcome
+from actionschema.tasks.success import Truth, lifted
+
+if TYPE_CHECKING:
+    from actionschema.robots.simulated import SimulatedRobot
+
+_TEST = "the task's success test"
+
+
+@dataclass(frozen=True)
+class PlainTrial:
+    world: Any
+    success: Callable[[Any], Any] | None
+    seconds: float = 0.0
+
+    @property
+    def kind(self) -> str:
+        return str(getattr(self.world, "kind", ""))
+
+    def judge(self) -> Outcome | None:
+        return None if self.success is None else as_outcome(self.success(self.world), _TEST)
+
+    def recording(self) -> None:
+        return None
+
+
+class SimulatedTrial:
+    def __init__(
+        self, robot: SimulatedRobot, poses: PoseSource, success: Callable[[Truth], Any] | None
+    ) -> None:
+        self.robot, self.kind = robot, robot.scene.kind
+        self.world = World(robot, poses, robot.scene.grasps)
+        self._success = success or lifted
+
+    @property
+    def seconds(self) -> float:
+        return self.robot.state.time
+
+    def judge(self) -> Outcome:
+        return as_outcome(self._success(Truth(self.robot)), _TEST)
+
+    def recording(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        header = {
+            "scene": self.robot.scene.to_dict(),
+            "physics": dataclasses.asdict(self.robot.simulation.physics),
+            "tick": self.robot.spec.tick,
+        }
+        return {"commands": np.array(self.robot.commands_sent)}, header

@@ -1,0 +1,120 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from actionschema.cli import main
+
+USER_FILE = """
+import actionschema as asc
+
+@asc.action
+def guess(world, x):
+    print("chatter")
+    return asc.Outcome(abs(x - world) < 0.2, 0.2 - abs(x - world))
+
+schema = asc.Schema("mine", asc.Step("guessed", guess(asc.Range(0, 1))))
+task = asc.Task(lambda rng, centre=0.7: centre + rng.uniform(-0.05, 0.05))
+"""
+
+
+@pytest.fixture
+def cli(capsys):
+    Path("mine.py").write_text(USER_FILE, encoding="utf-8-sig", newline="\r\n")
+
+    def run(line, expect=0):
+        with pytest.raises(SystemExit) as exit:
+            main(line.split())
+        out, err = capsys.readouterr()
+        assert exit.value.code == expect, err
+        return err if expect else json.loads(out) if "--json" in line else out
+
+    return run
+
+
+def test_learn_resumes_extends_and_refuses(cli):
+    first = cli("learn mine.py --trials 5 --set centre=0.2 --out run --json")
+    assert {"trials", "successes", "seconds"} <= first.keys()
+    with Path("run/trials.jsonl").open("a") as file:
+        file.write('{"steps": [')
+    longer = cli("learn mine.py:schema --trials 12 --set centre=0.2 --out run --json")
+    unbroken = cli("learn mine.py --trials 12 --set centre=0.2 --json")
+    assert (longer["trials"], longer["findings"]) == (12, unbroken["findings"])
+    assert "centre was 0.2" in cli("learn mine.py --trials 20 --set centre=0.3 --out run", 2)
+    assert "already holds 12" in cli("learn mine.py --trials 3 --set centre=0.2 --out run", 2)
+    result = cli("evaluate run --episodes 25 --workers 2 --json")
+    assert (result["episodes"], result["success"], len(result["interval"])) == (25, 1, 2)
+    assert cli("evaluate run --episodes 5 --set centre=0.9 --json")["success"] == 0
+    Path("mine.py").unlink()
+    assert cli("show run --json")["trials"] == 12
+    assert "passed" in cli("show run")
+
+
+def test_compare_and_report(cli):
+    methods = cli("compare mine.py --method mine.py --method old=paper:mine.py --trials 8 --episodes 5 --seeds 2 --workers 1 --out study --json")["methods"]  # noqa: E501
+    assert list(methods) == ["mine.py", "old"]
+    assert {"success", "interval", "steps", "seconds"} <= methods["old"].keys()
+    Path("study/report.html").unlink()
+    assert Path(cli("report study --json")["report"]).exists()
+    assert "95% interval" in cli("show study")
+
+
+def test_train_then_evaluate(cli):
+    result = cli("train occluded-grasp --steps 80 --sac worlds=2 --set mass=0.1..0.2 --out run --json")
+    assert (result["solved"], result["steps"]) == (False, 80)
+    evaluation = cli("evaluate run --episodes 1 --json")
+    assert evaluation["task"]["settings"]["mass"]["high"] == 0.2
+
+
+def test_demo(cli):
+    result = cli("demo --trials 6 --episodes 3 --workers 1 --json")
+    assert len(result["methods"]) == 5
+    assert result["methods"]["end-to-end SAC"]["trained_on"] == "mixed"
+    assert "Learning curves" in Path(result["report"]).read_text()
+
+
+def test_show_draws_a_schema(cli):
+    assert "extrinsic: Skill(occluded-grasp" in cli("show pick")
+    assert "reached.aligned.angle" in cli("show pick --json")["parameters"]
+    assert cli("show occluded-grasp --json")["solved"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("learn pik", "Did you mean 'pick'"),
+        ("learn gone.py", "There is no file"),
+        ("learn mine.py:other", "Valid: schema"),
+        ("learn pivot --set size=1,2", "size must be 3 finite numbers"),
+        ("learn pivot --set mass=-1", "mass must be positive"),
+        ("learn pivot --set walls=maybe", "walls must be true or false"),
+        ("learn pivot --set colour=red", "Valid: size, mass"),
+        ("learn pivot --set mass", "KEY=VALUE"),
+        ("learn pivot --physics exact", "default, reference"),
+        ("learn pivot --model magic", "gaussian-process"),
+        ("train mixed --sac depth=3", "Valid: hidden"),
+        ("train mine.py", "RL needs a simulated Scene"),
+        ("evaluate nowhere", "occluded-grasp"),
+        ("evaluate .", "policy.safetensors"),
+        ("show nothing", "no such run"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_one_message(cli, line, message):
+    error = cli(line, expect=2)
+    assert message in error
+    assert error.count("\n") == 1
+    assert not Path("runs").exists()
+
+
+def test_an_error_in_the_users_file_names_its_line(cli):
+    Path("bad.py").write_text("import actionschema as asc\nasc.Range(1, 0)\n")
+    assert "bad.py, line 2: Range(1, 0) is empty" in cli("show bad.py", 2)
+    Path("mine.py").write_text(USER_FILE.replace('print("chatter")', "1 / 0"))
+    assert "mine.py, line 6: ZeroDivisionError" in cli("learn mine.py", 2)
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, actionschema.cli; print({'torch', 'numba', 'sklearn', 'mujoco'} & set(sys.modules))"  # noqa: E501
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
