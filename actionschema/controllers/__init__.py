@@ -13,6 +13,8 @@ from actionschema.controllers.move import Home, Move
 from actionschema.controllers.potentials import PoseQuadratic, Quadratic
 from actionschema.controllers.reach import Orient, Reach
 from actionschema.controllers.reach_grasp import ReachGrasp
+from actionschema.controllers.residuals import ForceResidual, MomentResidual
+from actionschema.controllers.touch_grasp import TouchGrasp
 from actionschema.controllers.skill import Skill
 from actionschema.controllers.world import World
 
@@ -20,11 +22,13 @@ __all__ = [
     "Beside",
     "Controller",
     "Drive",
+    "ForceResidual",
     "Grasp",
     "Hold",
     "Home",
     "Lift",
     "Localize",
+    "MomentResidual",
     "Move",
     "Orient",
     "Pace",
@@ -38,6 +42,7 @@ __all__ = [
     "Release",
     "RobotAction",
     "Skill",
+    "TouchGrasp",
     "Undefined",
     "World",
     "effectors",

@@ -11,16 +11,23 @@ from actionschema.schemas import Action, Choice, Outcome, Range
 class Undefined(Exception):
     """Raised by a sensor that has nothing to measure. The step fails with this reason."""
 
+    def __init__(self, reason: str, margin: float | None = None) -> None:
+        super().__init__(reason)
+        self.margin = margin
+
 
 class RobotAction(Action):
     """Checks its arguments when built and the robot before it runs, and never leaves it moving."""
 
     sensors: ClassVar[frozenset[str]] = frozenset()
     laws: ClassVar[frozenset[str]] = frozenset({"impedance"})
+    moves_fingers: ClassVar[bool] = False
     limits: ClassVar[dict[str, tuple[float, float]]] = {}  # of numeric arguments, by name
 
     def __post_init__(self) -> None:
         for name, (low, high) in self.limits.items():
+            if getattr(self, name) is None and getattr(type(self), name, 0) is None:
+                continue
             for value in _extremes(getattr(self, name)):
                 label = f"{type(self).__name__}'s {name}"
                 require_number(label, value, at_least=low, at_most=high)
@@ -50,7 +57,7 @@ class RobotAction(Action):
             succeeded = outcome.succeeded
             return outcome
         except Undefined as missing:
-            return Outcome(False, reason=str(missing))
+            return Outcome(False, missing.margin, str(missing))
         finally:
             # After a success the last setpoint stands, so a contact survives until the next step.
             if not succeeded:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -40,7 +40,7 @@ class Controller(RobotAction):
     def pace(self) -> Pace:
         return Pace()
 
-    def stages(self, world: World) -> Sequence[Controller]:
+    def stages(self, world: World) -> Iterable[Controller]:
         """The controllers to run in turn. This is where a goal is fixed from what is seen now."""
         return [self]
 
@@ -108,13 +108,11 @@ class Composite(Controller):
     def pace(self) -> Pace:
         return self.members[0].pace()
 
-    def stages(self, world: World) -> Sequence[Controller]:
+    def stages(self, world: World) -> Iterable[Controller]:
         leader, *others = self.members
-        followers = [other.stages(world)[-1] for other in others]
-        return [
-            stage if isinstance(stage, Solo) else Composite((*_members(stage), *followers))
-            for stage in leader.stages(world)
-        ]
+        followers = [list(other.stages(world))[-1] for other in others]
+        for stage in leader.stages(world):
+            yield stage if isinstance(stage, Solo) else Composite((*_members(stage), *followers))
 
     def evaluate(self, world: World) -> tuple[list[tuple[Array, Array]], float]:
         results = [member.evaluate(world) for member in self.members]

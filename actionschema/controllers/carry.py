@@ -1,5 +1,6 @@
 """Lifting what is in the hand, and putting it down."""
 
+import dataclasses
 import math
 from typing import ClassVar
 
@@ -11,32 +12,60 @@ from actionschema.controllers.grip import holding
 from actionschema.controllers.move import Move
 from actionschema.controllers.waypoints import ToPosition, localized, tracked
 from actionschema.controllers.world import World
-from actionschema.geometry import UP, Pose, as_vector, norm
+from actionschema.geometry import UP, as_vector, cross, norm
+from actionschema.perception import Sighting
+from actionschema.robots import Robot
 from actionschema.schemas import Outcome
 
+_ELONGATED = 1.5  # the eccentricity below which a blob's axis says nothing
 _CARRYING = Drive(speed=0.15)
 
 
-def _in_hand(world: World) -> Pose:
-    return world.robot.state.hand.inverse() @ tracked(world).pose
+def _in_hand(world: World) -> Sighting:
+    seen = tracked(world)
+    return dataclasses.replace(seen, pose=world.robot.state.hand.inverse() @ seen.pose)
+
+
+def _swing(before: Sighting, after: Sighting) -> float:
+    if before.rigid:
+        return float(before.pose.angle_to(after.pose))
+    if before.eccentricity < _ELONGATED:
+        return 0.0
+    return math.acos(min(abs(float(before.axis @ after.axis)), 1))
+
+
+def _load_moment(robot: Robot) -> float:
+    """Of the load about the middle of the contacts, in N·m."""
+    state = robot.state
+    touching = [c.position for c in state.contacts if c] if "contacts" in robot.spec.sensors else []
+    middle = np.mean(touching or [state.hand.position], axis=0)
+    return norm(state.wrench[3:] + cross(state.hand.position - middle, state.wrench[:3]))
 
 
 class Lift(RobotAction):
     """Raise the hand by `height`, drawing it `back` toward the robot to come clear of a wall.
 
-    It fails if the object drops, or swings by more than `swing` (rad) or slips by `slip` (m).
+    It fails if the object drops, swings by more than `swing` (rad), slips by `slip` (m), or
+    exerts more than `moment` (N·m) about the contacts.
     """
 
     height: float = 0.1
     back: float = 0.03
     swing: float = math.radians(30)
     slip: float = 0.04
+    moment: float | None = None
     limits: ClassVar[dict[str, tuple[float, float]]] = {
         "height": (0.001, 1),
         "back": (-0.5, 0.5),
         "swing": (0.001, math.pi),
         "slip": (1e-4, 1),
+        "moment": (1e-3, 100),
     }
+
+    def verify(self, world: World) -> None:
+        super().verify(world)
+        if self.moment is not None:
+            self.require(world, sensors={"wrench"})
 
     def execute(self, world: World) -> Outcome:
         robot = world.robot
@@ -47,16 +76,21 @@ class Lift(RobotAction):
         goal = start + self.height * UP - self.back * outward
         moved = ToPosition(goal, 0.01, _CARRYING).descend(world)
         after = _in_hand(world)
-        swung, slipped = float(before.angle_to(after)), float(before.distance_to(after))
-        margin = 1 - max(swung / self.swing, slipped / self.slip)
+        swung, slipped = _swing(before, after), float(before.pose.distance_to(after.pose))
+        loads = {
+            f"swung by {math.degrees(swung):.0f}°": swung / self.swing,
+            f"slipped by {1000 * slipped:.0f} mm": slipped / self.slip,
+        }
+        if self.moment is not None:
+            moment = _load_moment(robot)
+            loads[f"exerts a moment of {moment:.2f} N·m"] = moment / self.moment
+        worst = max(loads, key=loads.__getitem__)
+        margin = 1 - loads[worst]
         if not holding(robot):
             return Outcome(False, min(margin, -1), "the object dropped")
         if not moved.succeeded:
             return moved
-        if margin <= 0:
-            reason = f"the object swung {math.degrees(swung):.0f}° and slipped {1000 * slipped:.0f} mm"
-            return Outcome(False, margin, reason)
-        return Outcome(True, margin)
+        return Outcome(margin > 0, margin, "" if margin > 0 else f"the object {worst}")
 
 
 class Place(RobotAction):

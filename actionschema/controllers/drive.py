@@ -19,6 +19,7 @@ class Drive:
     stiffness: tuple[float, float] = (1500.0, 150.0)  # N/m and N·m/rad
     compliant: bool = False  # use the impedance law, whose forces are known, even if another exists
     force: Array | None = None  # feed-forward wrench, base frame
+    fingers: Fingers | None = None
     force_limit: float = 30.0  # N of added contact force at which the controller gives up
 
 
@@ -47,7 +48,7 @@ class Driver:
         robot, drive = self._robot, self._drive
         force = drive.force if force is None else force
         self.target = robot.state.hand.displaced(step)
-        robot.send(self._law(self.target, drive.stiffness, force, self._posture))
+        robot.send(self._law(self.target, drive.stiffness, force, self._posture, drive.fingers))
 
     def obstruction(self) -> str | None:
         """Why it is unsafe to go on, if it is."""

@@ -103,7 +103,7 @@ class Push(RobotAction):
 
     force: float = 8.0
     distance: float | None = None
-    limits: ClassVar[dict[str, tuple[float, float]]] = {"force": (0.1, 60)}
+    limits: ClassVar[dict[str, tuple[float, float]]] = {"force": (0.1, 60), "distance": (1e-3, 2)}
 
     def execute(self, world: World) -> Outcome:
         finger = _Finger(world, Drive(0.3, 1.5, (300, 30), True, force_limit=30 + self.force))

@@ -1,15 +1,16 @@
 """Platt's two reaches: to a position along the object's major axis, and to an orientation."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from actionschema.controllers import effectors
+from actionschema.controllers.base import Undefined
 from actionschema.controllers.basis import Controller
 from actionschema.controllers.potentials import Potential, Quadratic
-from actionschema.controllers.waypoints import APPROACH, ToPosition, from_above, localized
+from actionschema.controllers.waypoints import APPROACH, Over, ToPosition, from_above, localized, overhang
 from actionschema.controllers.world import World
 from actionschema.geometry import UP, Array, cross, norm, rotation_matrix, rotation_vector
 
@@ -25,14 +26,25 @@ class Reach(Controller):
     along: float = 0.0
     limits: ClassVar[dict[str, tuple[float, float]]] = {"along": (-1, 1)}
 
-    def stages(self, world: World) -> Sequence[Controller]:
+    def stages(self, world: World) -> Iterator[Controller]:
         seen, hand = localized(world), world.robot.spec.hand
         goal = seen.pose.position + seen.axis * (self.along * seen.length / 2)
         if not seen.upright:
             goal[2] = max(goal[2], seen.top - hand.palm_depth + _GAP)
         goal[2] = max(goal[2], seen.bottom + hand.tip_reach + _GAP)
         rise, over = from_above(world, goal)
-        return [*rise, ToPosition(over, 0.008), ToPosition(goal, motion=APPROACH)]
+        yield from (*rise, Over(over))
+        clearance = goal[2] - overhang(world) - seen.bottom
+        if clearance < 0:
+            raise Undefined("tilted so, the hand would hit the floor", clearance / _GAP - 1)
+        # A tilted hand goes in along its own axis, or a finger would come down on the object.
+        approach = world.robot.state.hand.rotation[:, 2]
+        if -approach[2] < math.cos(0.1):
+            drop = over[2] - goal[2]
+            outside = goal - approach * min(drop / max(-approach[2], 1e-3), seen.width / 2 + 0.1)
+            yield Over(np.append(outside[:2], over[2]))
+            yield ToPosition(outside, 0.008, APPROACH)
+        yield ToPosition(goal, motion=APPROACH)
 
 
 class Orient(Controller):

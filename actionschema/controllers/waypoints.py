@@ -11,7 +11,7 @@ from actionschema.geometry import UP, Array, Pose
 from actionschema.perception import Sighting
 
 CLEARANCE = 0.035  # m between the fingertips and the tallest object, on the way across
-APPROACH = Drive(speed=0.15)
+APPROACH = Drive(speed=0.08)  # slow, as it may end in an unforeseen contact
 _FREE = Drive()
 
 
@@ -65,6 +65,25 @@ class Rise(Solo):
 
     def effector(self, world: World) -> Array:
         return effectors.along(UP)
+
+
+class Over(Controller):
+    """To a point at a safe height, and higher still as a tilt lowers one side of the hand."""
+
+    position: Array
+
+    def sense(self, world: World) -> Array:
+        return world.robot.state.hand.position - self.position - UP * overhang(world)
+
+    def potential(self) -> Potential:
+        return Quadratic(0.008)
+
+
+def overhang(world: World) -> float:
+    """How much lower than when upright the open hand reaches, as it is tilted now."""
+    hand, (opening, _, approach) = world.robot.spec.hand, world.robot.state.hand.rotation[2]
+    fingertip = abs(opening) * (hand.opening / 2 + hand.tip_thickness)
+    return max(fingertip, abs(opening) * hand.palm_width / 2 + approach * hand.palm_depth)
 
 
 def from_above(world: World, goal: Array) -> tuple[list[Controller], Array]:

@@ -30,7 +30,7 @@ class Sampler:
     def near(self, centres: Array, count: int, spreads: tuple[float, ...]) -> Array:
         """Choices that a centre never made (NaN) are drawn afresh."""
         plans = centres[self.rng.integers(len(centres), size=count)]
-        spread = self.rng.choice(spreads, size=(count, 1))
+        spread = np.take(spreads, self.rng.integers(len(spreads), size=(count, 1)))
         moved = plans + (self._options == 0) * spread * self.rng.standard_normal(plans.shape)
         switched = (self._options > 0) & (self.rng.random(plans.shape) < spread)
         fresh = self.rng.random(plans.shape)

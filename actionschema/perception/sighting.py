@@ -14,6 +14,7 @@ class Sighting:
 
     pose: Pose
     extents: Array  # full lengths along the pose's axes
+    rigid: bool = True  # whether the axes are fixed in the object, or only the major one is
 
     @property
     def length(self) -> float:

@@ -29,8 +29,12 @@ class TruePoses:
     def __call__(self, robot: SimulatedRobot, rng: np.random.Generator) -> _Source:
         return _Source(self, robot, rng)
 
+    @property
+    def noisy(self) -> bool:
+        return bool(self.position_noise or self.angle_noise)
+
     def disturb(self, pose: Pose, rng: np.random.Generator) -> Pose:
-        if not (self.position_noise or self.angle_noise):
+        if not self.noisy:
             return pose
         return pose.displaced(rng.normal(0, [self.position_noise] * 3 + [self.angle_noise] * 3))
 

@@ -19,10 +19,11 @@ def grasp_features(observation: Array, goal: Array) -> Array:
 
 
 def contact_cell(observation: Array) -> Array:
-    """One integer for how the object is tilted, and where the hand is beside it."""
+    """One integer for how the object is tilted, where the hand is beside it, and its rough size."""
     tilt = Pose.from_xyz_wxyz(observation[..., 7:14]).rotation[..., 2, :]
-    grid = np.concatenate([tilt / 0.2 + 0.5, observation[..., 14:17] / 0.03], axis=-1)
-    return np.floor(grid).astype(np.int64) @ 131 ** np.arange(6, dtype=np.int64)
+    parts = [tilt / 0.2 + 0.5, observation[..., 14:17] / 0.03, observation[..., 21:] / 0.08]
+    grid = np.floor(np.concatenate(parts, axis=-1)).astype(np.int64)
+    return grid @ 101 ** np.arange(grid.shape[-1], dtype=np.int64)
 
 
 def pose_features(hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Array:

@@ -3,7 +3,9 @@
 MuJoCo and Numba load only with `actionschema.robots.simulated` or `.simulation`.
 """
 
-from actionschema.robots.protocol import Contact, HandSpec, Robot, RobotSpec, RobotState
+from actionschema.robots.camera import Camera
+from actionschema.robots.hands import HandSpec
+from actionschema.robots.protocol import Contact, Robot, RobotSpec, RobotState
 from actionschema.robots.scene import Bin, Box, Cylinder, Scene
 from actionschema.robots.setpoints import (
     Fingers,
@@ -17,6 +19,7 @@ from actionschema.robots.setpoints import (
 __all__ = [
     "Bin",
     "Box",
+    "Camera",
     "Contact",
     "Cylinder",
     "Fingers",

@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from actionschema.robots import panda
+from actionschema.robots.hand_models import HAND_MODELS
 from actionschema.robots.physics import Physics
 from actionschema.robots.scene import Bin, Cylinder, Scene, Solid
 
@@ -20,7 +21,7 @@ _STRONGEST, _NET = 2, 3  # its reductions
 
 
 @functools.cache
-def compile_model(physics: Physics, objects: int, sensors: bool) -> Any:
+def compile_model(physics: Physics, hand: str, objects: int, sensors: bool) -> Any:
     """The robot, a bin and placeholder objects. Copy it before calling `apply_scene`."""
     spec = mujoco.MjSpec()
     spec.compiler.degree = False
@@ -35,7 +36,7 @@ def compile_model(physics: Physics, objects: int, sensors: bool) -> Any:
     spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_ISLAND
     # Hard enough that a full grip sinks about a millimetre into a light box.
     spec.default.geom.solimp[:2] = (0.98, 0.995)
-    panda.add_panda(spec)
+    HAND_MODELS[hand].build(spec, panda.add_arm(spec))
     spec.worldbody.add_geom(
         name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(2, 2, 0.1), conaffinity=0
     )
@@ -49,11 +50,12 @@ def compile_model(physics: Physics, objects: int, sensors: bool) -> Any:
         body.add_freejoint(name=body.name)
         body.add_geom(name=body.name, type=_BOX, size=(0.02, 0.03, 0.04))
     if sensors:
-        _add_sensors(spec, objects)
+        _add_sensors(spec, HAND_MODELS[hand].spec.fingertips, objects)
     return spec.compile()
 
 
-def _add_sensors(spec: Any, objects: int) -> None:
+def _add_sensors(spec: Any, fingertips: int, objects: int) -> None:
+    fingers = [f"finger{index}" for index in range(fingertips)]
     body, subtree = mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY
 
     def add(name: str, data: int, reduction: int, **match: Any) -> None:
@@ -61,7 +63,7 @@ def _add_sensors(spec: Any, objects: int) -> None:
         spec.add_sensor(name=name, type=contact, intprm=(data, reduction, 1), **match)
 
     add("wrench", _FORCE | _TORQUE | _POSITION, _NET, objtype=subtree, objname="hand")
-    for name in panda.FINGER_BODIES:
+    for name in fingers:
         add(f"{name}.force", _FORCE | _POSITION, _NET, objtype=body, objname=name)
         add(f"{name}.normal", _NORMAL, _STRONGEST, objtype=body, objname=name)
     for index in range(objects):
@@ -69,7 +71,7 @@ def _add_sensors(spec: Any, objects: int) -> None:
         solid = {"objtype": body, "objname": name}
         add(f"{name}.any", _FOUND, 0, **solid)
         add(f"{name}.hand", _FOUND, 0, **solid, reftype=subtree, refname="hand")
-        for finger in panda.FINGER_BODIES:
+        for finger in fingers:
             add(f"{name}.{finger}", _FOUND, 0, **solid, reftype=body, refname=finger)
 
 
@@ -78,8 +80,7 @@ def apply_scene(model: Any, scratch: Any, scene: Scene) -> None:
     _shape_bin(model, scene.bin)
     for index, solid in enumerate(scene.objects):
         _shape_object(model, f"object{index}", solid)
-    for name in ("palm", *panda.FINGER_BODIES):
-        model.geom(name).friction[0] = scene.finger_friction
+    model.geom_friction[model.geom_group == panda.ROBOT_GROUP, 0] = scene.finger_friction
     mujoco.mj_setConst(model, scratch)
 
 

@@ -8,24 +8,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from actionschema.geometry import Array, Pose
-from actionschema.robots.setpoints import Fingers, Setpoint
-
-
-@dataclass(frozen=True)
-class HandSpec:
-    """The hand's dimensions in metres, for controllers that must clear or touch an object."""
-
-    open_positions: tuple[float, ...]
-    opening: float  # between the open fingers' inner faces
-    tip_thickness: float  # of a fingertip, along the opening
-    tip_reach: float  # from the grip point forward to the fingertips
-    palm_depth: float  # from the grip point back to the palm
-    palm_width: float  # along the opening
-    max_force: float  # N a finger
-
-    @property
-    def opened(self) -> Fingers:
-        return Fingers(self.open_positions, self.max_force)
+from actionschema.robots.hands import HandSpec
+from actionschema.robots.setpoints import Setpoint
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from actionschema.errors import InputError, require_number, require_positive
+from actionschema.errors import InputError, require_number, require_positive, unknown
 from actionschema.geometry import Array, Pose, as_vector
+from actionschema.robots.hands import HANDS
 
 DENSITY = 86.0  # kg/m³, of an object whose mass is not given: a light cardboard box
 RAISED_JOINTS = (0.0, -0.03, 0.0, -2.31, 0.0, 2.28, -0.784)  # grip point near (0.5, 0, 0.26)
+HIGH_JOINTS = (0.0, -0.15, 0.0, -1.75, 0.0, 1.6, -0.784)  # the flange near (0.5, 0, 0.6)
 
 
 @dataclass(frozen=True)
@@ -152,9 +154,10 @@ class Scene:
 
     objects: tuple[Solid, ...]
     bin: Bin = field(default_factory=Bin)
-    joints: tuple[float, ...] = RAISED_JOINTS
+    joints: tuple[float, ...] | None = None  # by default, the home posture
     finger_friction: float = 3.0  # of every contact between the hand and an object
     grasps: tuple[Pose, ...] = ()  # wanted poses of E in the first object's frame, if any
+    hand: str = "gripper"  # or "three-fingered"
     kind: str = ""  # a label by which reports group scenes; no method sees it
 
     def __post_init__(self) -> None:
@@ -162,10 +165,21 @@ class Scene:
         object.__setattr__(self, "objects", objects)
         if not objects or not all(isinstance(solid, Solid) for solid in objects):
             raise InputError("A scene needs one or more objects, each a Box or a Cylinder.")
-        as_vector("joints", self.joints, len(RAISED_JOINTS))
+        if self.hand not in HANDS:
+            raise InputError(unknown("hand", self.hand, HANDS))
+        as_vector("joints", self.start_joints, len(RAISED_JOINTS))
         require_positive("finger_friction", self.finger_friction)
         for solid in objects:
             self._require_inside(solid)
+
+    @property
+    def home(self) -> tuple[float, ...]:
+        """A posture that keeps this hand clear of the objects that it is meant for."""
+        return RAISED_JOINTS if self.hand == "gripper" else HIGH_JOINTS
+
+    @property
+    def start_joints(self) -> tuple[float, ...]:
+        return self.home if self.joints is None else self.joints
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -177,6 +191,7 @@ class Scene:
             "joints": self.joints,
             "finger_friction": self.finger_friction,
             "grasps": [dataclasses.asdict(grasp) for grasp in self.grasps],
+            "hand": self.hand,
             "kind": self.kind,
         }
 

@@ -36,7 +36,7 @@ def command_layout(joints: int, fingers: int) -> np.dtype:
             ("joints", "f8", joints),  # the posture, the joint target or the torques
             ("joint_gain", "f8"),
             ("fingers", "f8", fingers),
-            ("finger_force", "f8"),
+            ("finger_forces", "f8", fingers),
         ]
     )
 
@@ -67,7 +67,7 @@ def _write_fields(command: np.void, setpoint: Setpoint) -> None:
         command["joints"] = setpoint.torques
     if setpoint.fingers is not None:
         command["fingers"] = setpoint.fingers.positions
-        command["finger_force"] = setpoint.fingers.force
+        command["finger_forces"] = setpoint.fingers.force
 
 
 @_compiled
@@ -180,10 +180,11 @@ def servo(
     grip_rotations: Array,
     packed_inertias: Array,
     bias: Array,
-    finger_stiffness: float,
+    finger_joints: Array,
+    finger_gains: Array,
     ctrl: Array,
 ) -> None:
-    """Write each world's motor commands into `ctrl`. Every array has one row a world."""
+    """Write each world's motor commands into `ctrl`. But for the fingers', arrays have a row a world."""
     joints = len(commands[0]["joints"])
     jacobian = np.empty((6, joints))
     for world in range(len(commands)):
@@ -200,7 +201,9 @@ def servo(
             torques = _cartesian_torques(command, pull, jacobian, packed_inertias[world], q, v)
         for joint in range(joints):
             ctrl[world, joint] = torques[joint] + bias[world, joint]
-        limit = command["finger_force"]
-        for finger, target in enumerate(command["fingers"]):
-            push = finger_stiffness * (target - qpos[world, joints + finger])
-            ctrl[world, joints + finger] = min(max(push, -limit), limit)
+        for finger, joint in enumerate(finger_joints):
+            stiffness, damping, lever, effort = finger_gains[finger]
+            limit = effort + lever * command["finger_forces"][finger]
+            error = command["fingers"][finger] - qpos[world, joint]
+            push = min(max(stiffness * error - damping * qvel[world, joint], -limit), limit)
+            ctrl[world, joints + finger] = push + bias[world, joint]

@@ -10,8 +10,8 @@ from actionschema.geometry import Array, Pose
 class Fingers:
     """Where each finger should go, and how hard it may press to get there."""
 
-    positions: tuple[float, ...]  # parallel gripper: metres from the centre line
-    force: float  # N a finger
+    positions: tuple[float, ...]  # as the hand's `HandSpec` defines them
+    force: float | tuple[float, ...]  # N at the tip, for all or for each
 
 
 @dataclass(frozen=True, slots=True, eq=False)

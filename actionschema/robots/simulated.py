@@ -7,13 +7,14 @@ import mujoco
 import numpy as np
 
 from actionschema.errors import InputError, SimulatorFault, require_positive
-from actionschema.geometry import Array, Pose, cross
+from actionschema.geometry import Array, Pose, cross, rotation_matrix
 from actionschema.robots import panda, servo
+from actionschema.robots.camera import Camera, DepthImage
 from actionschema.robots.physics import PRESETS, Physics
 from actionschema.robots.protocol import Contact, RobotSpec
-from actionschema.robots.scene import RAISED_JOINTS, Scene
+from actionschema.robots.scene import Scene
 from actionschema.robots.setpoints import LAWS, OperationalSpace, Setpoint
-from actionschema.robots.simulation import FINGERS, JOINTS, Simulation
+from actionschema.robots.simulation import JOINTS, Simulation
 
 _HOLDING_STIFFNESS = (2000.0, 200.0)
 
@@ -21,10 +22,11 @@ _HOLDING_STIFFNESS = (2000.0, 200.0)
 class SimulatedState:
     """A `RobotState`: a snapshot that later ticks leave alone."""
 
-    def __init__(self, simulation: Simulation, time: float, sensors: dict[str, slice]) -> None:
+    def __init__(self, simulation: Simulation, time: float, sensors: dict[str, slice], rng: np.random.Generator) -> None:
+        self._hand_model, self._rng = simulation.hand_model, rng
         positions = simulation.qpos[0].copy()
         self.time = time
-        self.joints, self.fingers = positions[:JOINTS], positions[JOINTS : JOINTS + FINGERS]
+        self.joints, self.fingers = positions[:JOINTS], positions[simulation.finger_joints]
         self.joint_velocities = simulation.qvel[0, :JOINTS].copy()
         self.hand = simulation.hand(0)
         self.jacobian = simulation.jacobian(0)
@@ -41,13 +43,18 @@ class SimulatedState:
 
     @functools.cached_property
     def contacts(self) -> tuple[Contact | None, ...]:
-        return tuple(self._contact(finger) for finger in panda.FINGER_BODIES)
+        return tuple(self._contact(f"finger{i}") for i in range(self._hand_model.spec.fingertips))
 
     def _contact(self, finger: str) -> Contact | None:
         force, position = self.sensor(f"{finger}.force").reshape(2, 3)
         normal = self.sensor(f"{finger}.normal")
         pressure = float(force @ normal)
-        return Contact(position, normal, pressure) if pressure > 0 else None
+        if pressure <= 0:
+            return None
+        if any(self._hand_model.touch_noise):
+            shift, turn = self._rng.normal(0, self._hand_model.touch_noise, (3, 2)).T
+            position, normal = position + shift, rotation_matrix(turn) @ normal
+        return Contact(position, normal, pressure)
 
 
 class SimulatedRobot:
@@ -59,15 +66,15 @@ class SimulatedRobot:
         steps = require_positive("tick", tick) / physics.timestep
         if not math.isclose(steps, round(steps)):
             raise InputError(f"tick must be a multiple of the {physics.timestep} s physics step.")
+        self.simulation = Simulation(physics, objects=len(scene.objects), hand=scene.hand)
         self.spec = RobotSpec(
             tick=tick,
             laws=frozenset(LAWS),
             sensors=frozenset({"contacts", "wrench"}),
             joint_limits=panda.JOINT_LIMITS,
-            home=np.array(RAISED_JOINTS),
-            hand=panda.HAND,
+            home=np.array(scene.home),
+            hand=self.simulation.hand_model.spec,
         )
-        self.simulation = Simulation(physics, objects=len(scene.objects))
         model = self.simulation.models[0]
         self._sensors = {
             model.sensor(index).name: slice(start, start + size)
@@ -77,7 +84,9 @@ class SimulatedRobot:
         }
         self.reset(scene)
 
-    def reset(self, scene: Scene) -> None:
+    def reset(self, scene: Scene, rng: np.random.Generator | None = None) -> None:
+        """`rng` draws the sensors' noise."""
+        self._rng = rng or np.random.default_rng(0)
         self.simulation.reset([scene])
         self.scene = scene
         self.commands_sent: list[Array] = []  # one servo command a tick, as plain numbers
@@ -107,6 +116,21 @@ class SimulatedRobot:
         still = OperationalSpace(self.state.hand, _HOLDING_STIFFNESS, posture=self.state.joints)
         servo.write_command(self.simulation.commands[0], still)
 
+    def depth_image(self, camera: Camera) -> DepthImage:
+        def cast(groups: tuple[int, ...]) -> Array:
+            shown = np.isin(np.arange(mujoco.mjNGROUP), groups).astype(np.uint8)
+            count = len(camera.rays)
+            ranges, unused_ids = np.empty(count), np.empty(count, np.int32)
+            mujoco.mj_multiRay(
+                model, data, np.array(camera.position, dtype=float), camera.rays.ravel(), shown, True, -1, unused_ids, ranges, None, count, 10.0
+            )
+            return np.where(ranges < 0, np.inf, ranges)
+
+        model, data = self.simulation.models[0], self.simulation.batch.get_data(0, self.simulation.scratch)
+        robot, scene = cast((panda.ROBOT_GROUP,)), cast((0,))
+        ranges = np.minimum(robot, scene) + self._rng.normal(0, camera.noise, len(scene))
+        return DepthImage(camera, ranges, robot)
+
     def object_pose(self, index: int = 0) -> Pose:
         """Simulator truth: for pose sources and success tests, never for controllers."""
         numbers = self.simulation.object_xyz_wxyz(index)[0].copy()
@@ -115,11 +139,11 @@ class SimulatedRobot:
         return Pose(numbers[:3], rotation.reshape(3, 3))
 
     def _note_closing(self, positions: tuple[float, ...]) -> None:
-        is_open = sum(positions) >= self.spec.hand.opening - 1e-9
+        is_open = bool(self.spec.hand.closure(np.array(positions)).max() < 1e-3)
         if self._fingers_open and not is_open:
             self.closed_at = self.object_pose().inverse() @ self.state.hand
         self._fingers_open = is_open
 
     def _read(self) -> None:
         time = len(self.commands_sent) * self.spec.tick
-        self.state = SimulatedState(self.simulation, time, self._sensors)
+        self.state = SimulatedState(self.simulation, time, self._sensors, self._rng)

@@ -10,13 +10,13 @@ from mujoco.batch import Batch
 from actionschema.errors import InputError, SimulatorFault
 from actionschema.geometry import Array, Pose
 from actionschema.robots import panda, servo
+from actionschema.robots.hand_models import HAND_MODELS
 from actionschema.robots.model import apply_scene, compile_model
 from actionschema.robots.physics import Physics
 from actionschema.robots.scene import Scene
 from actionschema.robots.setpoints import Impedance
 
 JOINTS = len(panda.JOINT_LIMITS)
-FINGERS = len(panda.FINGER_BODIES)
 # Stepping up to this stage leaves poses in step with the joints, at no extra cost.
 _CURRENT_POSES = int(mujoco.mjtStage.mjSTAGE_VEL)
 
@@ -30,15 +30,22 @@ class Simulation:
         worlds: int = 1,
         objects: int = 1,
         *,
+        hand: str = "gripper",
         threads: int = 1,
         sensors: bool = True,
     ) -> None:
-        template = compile_model(physics, objects, sensors)
-        self.physics, self.objects = physics, objects
+        template = compile_model(physics, hand, objects, sensors)
+        self.physics, self.objects, self.hand_name = physics, objects, hand
+        self.hand_model = HAND_MODELS[hand]
+        self.finger_joints = template.actuator_trnid[JOINTS:, 0].copy()
         self.models = [copy.copy(template) for _ in range(worlds)]
         self.batch = Batch(template, worlds, min(threads, worlds), persistent=True)
-        self.commands = np.zeros(worlds, servo.command_layout(JOINTS, FINGERS))
-        self._scratch = mujoco.MjData(template)
+        self.commands = np.zeros(worlds, servo.command_layout(JOINTS, len(self.finger_joints)))
+        joints = np.zeros(template.njnt - objects)
+        joints[self.finger_joints] = self.hand_model.spec.open_positions
+        joints[template.eq_obj1id] = template.eq_data[:, 1] * joints[template.eq_obj2id]
+        self._open_hand = joints[JOINTS:]
+        self.scratch = mujoco.MjData(template)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self._anchors, self._axes = self.batch.bind("xanchor"), self.batch.bind("xaxis")
         grip = template.site("grip").id
@@ -54,7 +61,8 @@ class Simulation:
             self._grip_rotations,
             self.batch.bind("M"),
             self.batch.bind("qfrc_bias"),
-            panda.FINGER_STIFFNESS,
+            self.finger_joints,
+            np.array(self.hand_model.gains),
             self.batch.bind("ctrl"),
         )
 
@@ -62,20 +70,20 @@ class Simulation:
         """Put each scene in its world, with the hand open and holding still."""
         worlds = list(range(len(self.models)) if worlds is None else worlds)
         for world, scene in zip(worlds, scenes, strict=True):
-            if len(scene.objects) != self.objects:
+            if (len(scene.objects), scene.hand) != (self.objects, self.hand_name):
                 raise InputError(
-                    f"This simulation holds {self.objects} objects, and the scene has "
-                    f"{len(scene.objects)}."
+                    f"This simulation holds {self.objects} objects and the {self.hand_name} hand, "
+                    f"and the scene has {len(scene.objects)} and the {scene.hand} hand."
                 )
-            apply_scene(self.models[world], self._scratch, scene)
+            apply_scene(self.models[world], self.scratch, scene)
         self.batch.set_models(self.models)
         self.batch.reset(worlds, stage=int(mujoco.mjtStage.mjSTAGE_NONE))
         for world, scene in zip(worlds, scenes, strict=True):
             poses = [solid.resting_pose(scene.bin.floor_height).xyz_wxyz for solid in scene.objects]
-            self.qpos[world] = np.concatenate([scene.joints, panda.HAND.open_positions, *poses])
+            self.qpos[world] = np.concatenate([scene.start_joints, self._open_hand, *poses])
         self.batch.forward(worlds)
         for world in worlds:
-            still = Impedance(self.hand(world), fingers=panda.HAND.opened)
+            still = Impedance(self.hand(world), fingers=self.hand_model.spec.opened)
             servo.write_command(self.commands[world], still)
 
     def advance(self, seconds: float) -> None:
@@ -103,5 +111,5 @@ class Simulation:
         return jacobian
 
     def object_xyz_wxyz(self, index: int = 0) -> Array:
-        start = JOINTS + FINGERS + 7 * index
+        start = JOINTS + len(self._open_hand) + 7 * index
         return self.qpos[:, start : start + 7]

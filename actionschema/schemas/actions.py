@@ -21,6 +21,7 @@ class Outcome:
 
     `margin` is signed, positive on the success side, in any unit. `context` holds named numbers
     on which later choices may depend. `state` names the successor, where a step has several.
+    `measurements` are stored with the trial, and hidden from the learner.
     """
 
     succeeded: bool
@@ -28,6 +29,7 @@ class Outcome:
     reason: str = ""
     context: Mapping[str, float] = field(default_factory=dict)
     state: str | None = None
+    measurements: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not isinstance(self.succeeded, bool | np.bool_):
@@ -35,6 +37,7 @@ class Outcome:
         object.__setattr__(self, "succeeded", bool(self.succeeded))
         object.__setattr__(self, "reason", str(self.reason))
         object.__setattr__(self, "context", as_context(self.context))
+        object.__setattr__(self, "measurements", as_context(self.measurements))
         if self.margin is not None:
             object.__setattr__(self, "margin", require_number("margin", self.margin))
 

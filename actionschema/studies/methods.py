@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from actionschema.learners import FrozenLearner, Learner, runs
 from actionschema.policies import Policy
 from actionschema.policies.interface import SkillInterface
 from actionschema.policies.policy import shipped_policies
-from actionschema.schemas import Episode, Outcome, Schema, Step
+from actionschema.schemas import Action, Episode, Outcome, Schema, Step
 from actionschema.schemas.actions import as_action
 from actionschema.schemas.trials import Trial
 from actionschema.studies.learning import open_run
@@ -112,14 +111,21 @@ def _of_learner(learner: Learner) -> Method:
     return Method(learner.freeze().play, identity, training)
 
 
+class _Regardless(Action):
+    """Closing and lifting follow every policy, and only the task's test says whether it worked."""
+
+    inner: Action
+
+    def verify(self, world: World) -> None:
+        self.inner.verify(world)
+
+    def run(self, world: World) -> Outcome:
+        return Outcome(True, reason=self.inner.run(world).reason)
+
+
 def _of_policy(policy: Policy) -> Method:
-    skill = Skill(policy)
-
-    def reach(world: World) -> Outcome:
-        # The ending follows every policy, and only the task's own test says whether it worked.
-        return dataclasses.replace(skill.run(world), succeeded=True, margin=None)
-
-    ending = Schema("policy", Step("acted", reach), Step("grasped", Grasp()), Step("lifted", Lift()))
+    actions = {"acted": Skill(policy), "closed": Grasp(), "lifted": Lift()}
+    ending = Schema("policy", *(Step(name, _Regardless(a)) for name, a in actions.items()))
     record, interface = policy.training, policy.interface
     training = Training(
         episodes=record.get("steps", 0) // interface.horizon,

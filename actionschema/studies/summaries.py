@@ -38,7 +38,7 @@ def _of_schema(schema: Schema) -> Summary:
     parameters = {path: repr(parameter) for path, parameter in schema.parameters.items()}
     data = {**schema.structure(), "states": schema.states, "parameters": parameters}
     lines = [f"  {path}: {text}" for path, text in parameters.items()]
-    return data, [as_tree(schema.structure()), "\n".join(["\nOpen choices:", *lines or ["  none"]])]
+    return data, [as_tree(schema.structure()), "\n".join(["\nOpen choices:", *(lines or ["  none"])])]
 
 
 def _of_run(run: runs.StoredRun) -> Summary:

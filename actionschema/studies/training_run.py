@@ -45,7 +45,7 @@ class TrainingRun:
             seed=seed,
         )
         self._validator = Validator(task, seed, threads)
-        starts = [task.draw_scene(Stream.VALIDATION.generator(seed, i)).joints for i in range(100)]
+        starts = [task.draw_scene(Stream.VALIDATION.generator(seed, i)).start_joints for i in range(100)]
         self._start_joints = tuple(np.mean(starts, axis=0).tolist())
         self._history: list[dict[str, Any]] = []  # one row a validation
         self._best_layers = self._trainer.agent.actor_layers()

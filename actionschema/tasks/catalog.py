@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from actionschema.errors import InputError, unknown
+from actionschema.perception import DepthCameras
 from actionschema.policies.interface import SkillInterface
 from actionschema.schemas import Choice, Range, Schema
 from actionschema.tasks import scenes, schemas
@@ -14,11 +15,15 @@ from actionschema.tasks.user_files import defined_in_file, find_in_file, is_file
 TASKS: dict[str, Callable[[], Task]] = {
     "occluded-grasp": lambda: Task(scenes.occluded_grasp, interface=SkillInterface()),
     "mixed": lambda: Task(scenes.mixed),
+    "roll": lambda: Task(scenes.roll, sensing=DepthCameras()),
+    "long-box": lambda: Task(scenes.long_box, sensing=DepthCameras()),
 }
 # Each with its default task.
 SCHEMAS: dict[str, tuple[Callable[[], Schema], str]] = {
     "pivot": (schemas.pivot, "occluded-grasp"),
     "pick": (schemas.pick, "mixed"),
+    "grasp-roll": (schemas.grasp_roll, "roll"),
+    "lift-box": (schemas.lift_box, "long-box"),
 }
 
 

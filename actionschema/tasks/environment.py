@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from actionschema.errors import InputError, require_count, unknown
 from actionschema.geometry import Array, Pose
+from actionschema.perception import TruePoses
 from actionschema.policies.interface import ACTION_SIZE, Observation, checked_actions
 from actionschema.robots import panda
 from actionschema.robots.physics import physics_preset
@@ -62,11 +63,12 @@ class GraspVectorEnv(VectorEnv):
         self.single_action_space = spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        objects = len(self.task.draw_scene(np.random.default_rng(0)).objects)
+        scene = self.task.draw_scene(np.random.default_rng(0))
         self.simulation = Simulation(
             physics_preset(self.task.physics),
             num_envs,
-            objects,
+            len(scene.objects),
+            hand=scene.hand,
             threads=require_count("threads", threads),
             sensors=False,
         )
@@ -141,6 +143,15 @@ class GraspVectorEnv(VectorEnv):
             self._extents[world] = scene.objects[0].extents
             self._floors[world] = scene.bin.floor_height
 
+    def _sensed(self, true: Pose) -> Pose:
+        """The objects' poses, as noisy as a schema would see them."""
+        sensing = self.task.sensing
+        if not (isinstance(sensing, TruePoses) and sensing.noisy):
+            return true
+        worlds = zip(true.position, true.rotation, self._generators, strict=True)
+        poses = [sensing.disturb(Pose(position, rotation), rng) for position, rotation, rng in worlds]
+        return Pose(np.array([p.position for p in poses]), np.array([p.rotation for p in poses]))
+
     def _observe(self) -> tuple[Observation, Array, dict[str, Any]]:
         hand = self.simulation.hand()
         solid = Pose.from_xyz_wxyz(self.simulation.object_xyz_wxyz().copy())
@@ -154,8 +165,7 @@ class GraspVectorEnv(VectorEnv):
             "fault": fault,
         }
         info |= {f"_{key}": np.ones(self.num_envs, bool) for key in info}
-        sensed = self.task.sensed_poses(solid, self._generators)
-        observation = self.interface.observe(hand, sensed, self._extents, grasps)
+        observation = self.interface.observe(hand, self._sensed(solid), self._extents, grasps)
         observation = {key: value.clip(-_BOUND, _BOUND) for key, value in observation.items()}
         return observation, reward.reward(held, grasps, floor), info
 

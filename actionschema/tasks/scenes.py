@@ -7,7 +7,7 @@ import numpy as np
 from actionschema.errors import InputError, require_number, unknown
 from actionschema.geometry import as_vector
 from actionschema.policies.grasps import NEAR_SIDE, side_grasp
-from actionschema.robots.scene import RAISED_JOINTS, Bin, Box, Cylinder, Scene, Solid
+from actionschema.robots.scene import HIGH_JOINTS, RAISED_JOINTS, Bin, Box, Cylinder, Scene, Solid
 
 LOW_JOINTS = (0.0, 0.15, 0.0, -2.44, 0.0, 2.62, -0.784)  # grip point near (0.494, 0, 0.149)
 _JOINT_NOISE = 0.02  # rad
@@ -32,9 +32,6 @@ def occluded_grasp(
     return Scene((box,), bin, _near(LOW_JOINTS, rng), finger_friction, (grasp,), kind="flat")
 
 
-KINDS = ("upright", "lying", "flat")
-
-
 def mixed(
     rng: np.random.Generator,
     *,
@@ -45,10 +42,7 @@ def mixed(
     walls: bool = True,
 ) -> Scene:
     """A third each: upright narrow objects, long ones lying at any yaw, and flat wide boxes."""
-    drawn = KINDS[rng.integers(len(KINDS))]
-    kind = drawn if kind is None else kind
-    if kind not in KINDS:
-        raise InputError(unknown("kind", kind, KINDS))
+    kind = _draw_kind(kind, ("upright", "lying", "flat"), rng)
     bin = Bin(friction=floor_friction, walls=walls)
     weight = rng.uniform(0.08, 0.2)
     mass = weight if mass is None else mass
@@ -68,6 +62,47 @@ def mixed(
         size = (rng.uniform(0.14, 0.16), rng.uniform(0.17, 0.24), rng.uniform(0.04, 0.06))
         solid = _box_at_wall(bin, size, mass, wall_gap, rng.uniform(-0.02, 0.02))
     return Scene((solid,), bin, _near(RAISED_JOINTS, rng), kind=kind)
+
+
+def roll(
+    rng: np.random.Generator, *, mass: float = 0.25, finger_friction: float = 0.4
+) -> Scene:
+    """Platt's first experiment: an upright towel roll, 20 cm by 10 cm."""
+    solid = Cylinder(0.05, 0.2, mass=mass, at=_about_the_middle(rng))
+    return _on_the_table(solid, finger_friction, "upright", rng)
+
+
+def long_box(
+    rng: np.random.Generator,
+    *,
+    kind: str | None = None,
+    mass: float = 0.25,
+    finger_friction: float = 0.4,
+) -> Scene:
+    """Platt's second experiment: a box of 7 × 7 × 27 cm, as often lying as upright."""
+    sizes = {"lying": (0.07, 0.27, 0.07), "upright": (0.07, 0.07, 0.27)}
+    kind = _draw_kind(kind, tuple(sizes), rng)
+    solid = Box(sizes[kind], mass=mass, at=_about_the_middle(rng), yaw=rng.uniform(-0.8, 0.8))
+    return _on_the_table(solid, finger_friction, kind, rng)
+
+
+def _about_the_middle(rng: np.random.Generator) -> tuple[float, float]:
+    return (rng.uniform(0.47, 0.53), rng.uniform(-0.03, 0.03))
+
+
+def _on_the_table(solid: Solid, friction: float, kind: str, rng: np.random.Generator) -> Scene:
+    # The wrist starts askew, so a reach that ignores orientation does not get it right for free.
+    askew = np.array([0, 0, 0, 0, *(rng.choice([-1, 1], 3) * rng.uniform(0.15, 0.4, 3))])
+    joints = _near(tuple(askew + HIGH_JOINTS), rng)
+    table = Bin(friction=0.4, walls=False)
+    return Scene((solid,), table, joints, friction, hand="three-fingered", kind=kind)
+
+
+def _draw_kind(wanted: str | None, kinds: tuple[str, ...], rng: np.random.Generator) -> str:
+    drawn = kinds[rng.integers(len(kinds))]
+    if wanted is not None and wanted not in kinds:
+        raise InputError(unknown("kind", wanted, kinds))
+    return wanted or drawn
 
 
 def _box_at_wall(

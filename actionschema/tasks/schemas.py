@@ -1,10 +1,12 @@
 """The built-in schemas. Their ranges are those of an author who does not know the answer."""
 
-from math import pi
+from math import pi, radians
+from typing import Any
 
 from actionschema.controllers import (
     Beside,
     Grasp,
+    Hold,
     Lift,
     Localize,
     Orient,
@@ -13,6 +15,7 @@ from actionschema.controllers import (
     Reach,
     ReachGrasp,
     Skill,
+    TouchGrasp,
 )
 from actionschema.schemas import Choice, Range, Schema, Step
 
@@ -38,20 +41,39 @@ def pivot() -> Schema:
     )
 
 
-def pick() -> Schema:
+def _direct_reaches() -> dict[str, Any]:
+    """The two kinds of reach in Platt's equation 3."""
     reach = Reach(along=Range(0, 1))
+    return {"position": reach, "aligned": Orient(angle=Range(0, pi / 2)).subject_to(reach)}
+
+
+def pick() -> Schema:
+    reaches = {**_direct_reaches(), "pivot": expose(), "extrinsic": Skill.load("occluded-grasp")}
     return Schema(
         "pick",
         Step("localized", Localize()),
-        Step(
-            "reached",
-            {
-                "position": reach,
-                "aligned": Orient(angle=Range(0, pi / 2)).subject_to(reach),
-                "pivot": expose(),
-                "extrinsic": Skill.load("occluded-grasp"),
-            },
-        ),
+        Step("reached", reaches),
         Step("grasped", Grasp(force=Choice(10, 40))),
         Step("lifted", Lift()),
+    )
+
+
+def grasp_roll() -> Schema:
+    """Platt's first experiment, with a hold and a lift so that its success is physical."""
+    return _localize_reach_grasp_hold_lift("grasp-roll", TouchGrasp("three", first_residual=0.05), Lift())
+
+
+def lift_box() -> Schema:
+    """Platt's second experiment."""
+    return _localize_reach_grasp_hold_lift("lift-box", TouchGrasp("virtual"), Lift(swing=radians(10), moment=0.1))
+
+
+def _localize_reach_grasp_hold_lift(name: str, grasp: TouchGrasp, lift: Lift) -> Schema:
+    return Schema(
+        name,
+        Step("localized", Localize()),
+        Step("reached", _direct_reaches()),
+        Step("grasped", grasp),
+        Step("held", Hold(force=8.6, seconds=0.3)),
+        Step("lifted", lift),
     )

@@ -38,7 +38,8 @@ class Truth:
 
     def in_hand(self, index: int = 0) -> bool:
         """Whether opposing fingers are both touching it."""
-        return all(self._contacts(index, finger) for finger in ("finger0", "finger1"))
+        sides = self._robot.spec.hand.opposing
+        return all(any(self._contacts(index, f"finger{i}") for i in side) for side in sides)
 
     def touches_only_hand(self, index: int = 0) -> bool:
         return self._contacts(index, "any") == self._contacts(index, "hand")

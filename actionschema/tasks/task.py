@@ -13,9 +13,10 @@ import numpy as np
 
 from actionschema.errors import InputError, unknown
 from actionschema.geometry import Pose
-from actionschema.perception.truth import TruePoses
+from actionschema.perception import DepthCameras, TruePoses
 from actionschema.policies.grasps import natural_grasp
 from actionschema.policies.interface import SkillInterface
+from actionschema.robots.hands import HANDS
 from actionschema.robots.physics import physics_preset
 from actionschema.robots.scene import Scene
 from actionschema.schemas.parameters import substitute
@@ -51,10 +52,10 @@ class Task:
     settings: Mapping[str, Any] = field(default_factory=dict)
     physics: str = "default"
     tick: float = 0.05
-    sensing: TruePoses = field(default_factory=TruePoses)
+    sensing: TruePoses | DepthCameras = field(default_factory=TruePoses)
     interface: SkillInterface = OPEN_INTERFACE
     source: str | None = None  # what `tasks.load` finds it by
-    _idle_robots: dict[int, SimulatedRobot] = field(default_factory=dict, init=False, repr=False)
+    _idle_robots: dict[tuple[int, str], SimulatedRobot] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not callable(self.scenes):
@@ -107,23 +108,18 @@ class Task:
         scene = self.draw(rng)
         if not isinstance(scene, Scene):
             raise InputError(f"RL needs a simulated Scene, and {self.name} gives {scene!r}.")
+        if not isinstance(self.sensing, TruePoses):
+            raise InputError(
+                f"RL observes object poses at every step, and {self.name} senses through cameras. "
+                "Give the task sensing=TruePoses(...), with as much noise as you expect."
+            )
         return scene
 
     def goal_grasp(self, scene: Scene) -> Pose:
         """The goal that RL is given: the wanted grasp, or else a sensible one."""
-        from actionschema.robots.panda import HAND
-
         if scene.grasps:
             return scene.grasps[0]
-        return natural_grasp(scene.objects[0].extents, HAND.opening)
-
-    def sensed_poses(self, true: Pose, generators: Sequence[np.random.Generator]) -> Pose:
-        """A stack of object poses, as noisy as a schema would see them."""
-        poses = [
-            self.sensing.disturb(Pose(position, rotation), rng)
-            for position, rotation, rng in zip(true.position, true.rotation, generators, strict=True)
-        ]
-        return Pose(np.array([p.position for p in poses]), np.array([p.rotation for p in poses]))
+        return natural_grasp(scene.objects[0].extents, HANDS[scene.hand].opening)
 
     @contextmanager
     def trial(self, rng: np.random.Generator) -> Iterator[Trial]:
@@ -133,13 +129,12 @@ class Task:
             return
         from actionschema.robots.simulated import SimulatedRobot
 
-        robot = self._idle_robots.pop(len(scene.objects), None)
-        if robot is None:
-            robot = SimulatedRobot(scene, physics_preset(self.physics), self.tick)
-        else:
-            robot.reset(scene)
+        layout = (len(scene.objects), scene.hand)
+        robot = self._idle_robots.pop(layout, None)
+        robot = robot or SimulatedRobot(scene, physics_preset(self.physics), self.tick)
+        robot.reset(scene, rng)
         try:
             yield SimulatedTrial(robot, self.sensing(robot, rng), self.success)
         finally:
             robot.hold_still()
-            self._idle_robots[len(scene.objects)] = robot
+            self._idle_robots[layout] = robot

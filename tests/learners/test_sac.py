@@ -102,6 +102,6 @@ def test_the_agent_finds_the_best_action_of_a_one_step_problem():
     for goal, action in rng.uniform(-1, 1, (500, 2, 1)):
         path = np.array([[0], action])
         replay.add(Rollout(path, path, goal, action[None], np.zeros((1, 1))))
-    agent.learn(replay.sample(64 * 500, rng), rng)
+    agent.learn(replay.sample(64 * 500, rng), rng, entropy=-1)
     goals = np.array([[-0.5], [0], [0.5]], np.float32)
     assert agent.explore(goals, 0 * goals) == pytest.approx(goals, abs=0.15)

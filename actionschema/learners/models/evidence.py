@@ -64,6 +64,9 @@ class Encoder:
         self._sources = np.array(sources, int)
         self._options, self._counts = np.array(options), np.array(counts)
         self.column_names = [self.names[index] for index in sources]
+        # How small a context value's span is beside its size. Sensor noise on a constant is tiny.
+        steadiness = 0.2 * np.maximum(np.abs(self._low), np.abs(self._low + self._span)) / self._span
+        self.steadiness = steadiness[self._sources].clip(1, 4)
         self.discrete = self._counts > 0
         # Two options of a choice lie 1 apart, however many there are.
         self._levels = np.where(self._counts > 2, np.sqrt(0.5), 1.0)

@@ -64,7 +64,10 @@ class Posterior:
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """Mean and variance."""
-        projected = self._whitener @ self.kernel(self.points, points)
+        return self.predict_from(self.kernel(self.points, points))
+
+    def predict_from(self, covariances: Array) -> tuple[Array, Array]:
+        projected = self._whitener @ covariances
         prior = self.kernel.amplitude**2 + self.kernel.offset**2
         variance = prior - np.einsum("ij,ij->j", projected, projected)
         return self._whitened @ projected, np.maximum(variance, 1e-9)

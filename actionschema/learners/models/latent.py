@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import ndtr
 
 from actionschema.geometry import Array
 from actionschema.learners.models.evidence import (
@@ -18,14 +17,14 @@ from actionschema.learners.models.evidence import (
     uninformed,
 )
 from actionschema.learners.models.gaussian_process import Posterior
-from actionschema.learners.models.likelihoods import Likelihood, Margins, Outcomes, agrees, signs_of, T
+from actionschema.learners.models.likelihoods import Likelihood, Margins, Outcomes, agrees, signs_of
 from actionschema.schemas.parameters import Parameter
 
-_OPTIMISM = T['beta']  # standard deviations
 _REFIT_GROWTH = 1.2
 _RECENT, _SPREAD_OUT = 48, 80  # the observations that a posterior is built on, at most
 _EXTENSIONS = 32  # rank-one updates before it is built again
-_MARGIN_HEAD_START = T['bonus']  # nats: margins are trusted until they predict outcomes clearly worse
+_MARGIN_HEAD_START = 3.0  # nats: margins are trusted until they predict outcomes clearly worse
+_FAITH = 2.0  # trials' worth of trust in the model, against nearby surprises
 _CHANGE_THRESHOLD = 7.0  # nats
 
 
@@ -59,9 +58,11 @@ class LatentModel:
         self._detector, self._epoch = ChangeDetector(), 0
         self._forced_refit = 0  # the latest size at which the inputs gained a column or an epoch
         self._fitted = self._built = self._included = 0
+        self._uneventful = True  # only plain successes so far, which say nothing about any input
 
     def observe(self, observation: Observation) -> None:
         self._seen.append(observation._replace(inputs={**observation.inputs, EPOCH: self._epoch}))
+        self._uneventful &= observation.succeeded and observation.margin is None
         onset = self._detector.onset(len(self._seen) - 1, observation)
         if onset is not None:
             self._epoch += 1
@@ -74,13 +75,28 @@ class LatentModel:
     def estimate(self, inputs: Inputs, rows: int) -> Estimate:
         if not self._seen:
             return uninformed(rows)
+        if self._uneventful:
+            chance = 1 - 0.5 / (len(self._seen) + 1) ** 1.5
+            return Estimate(*np.broadcast_to([[chance], [1], [chance]], (3, rows)))
         self._catch_up()
         posterior = self._posterior
         points = self._encoder.of_inputs({**inputs, EPOCH: self._epoch}, rows, posterior.points)
-        mean, variance = posterior.predict(points)
-        shifts = np.array([[0], [_OPTIMISM], [-_OPTIMISM]]) * np.sqrt(variance)
-        chances = ndtr((mean + shifts) / np.sqrt(variance + self._likelihood.scatter))
+        covariances = posterior.kernel(posterior.points, points)
+        chances = self._likelihood.chances(*posterior.predict_from(covariances))
+        chances *= 1 - self._let_down(covariances)
         return Estimate(*np.broadcast_to(chances, (3, rows)))
+
+    def _let_down(self, covariances: Array) -> Array | float:
+        """How often trials near each point failed though the model was sure of them.
+
+        A margin that is usually ample and now and then collapses is far from Gaussian. Without
+        this, the model would go on promising success there.
+        """
+        if self._surprises.max() < 0.5:
+            return 0.0
+        kernel = self._posterior.kernel
+        nearness = (covariances - kernel.offset**2) / kernel.amplitude**2
+        return np.maximum(self._surprises @ nearness, 0) / (nearness.sum(axis=0) + _FAITH)
 
     def _catch_up(self) -> None:
         count = len(self._seen)
@@ -91,10 +107,14 @@ class LatentModel:
         if fitted != self._fitted:
             self._fit(fitted)
         if built != self._built:
-            self._posterior = self._likelihood.posterior(*self._working_set(built))
+            points, working = self._working_set(built)
+            self._posterior = self._likelihood.posterior(points, working)
+            self._surprises = _surprises(_left_out(self._posterior, self._likelihood), working)
             self._built = self._included = built
         for seen in self._seen[self._included :]:
             point = self._encoder.of_observations([seen])[0]
+            expected = self._likelihood.chances(*self._posterior.predict(point[None]))[0]
+            self._surprises = np.append(self._surprises, _surprises(expected, [seen]))
             self._likelihood.extend(self._posterior, point, seen)
         self._included = count
 
@@ -107,9 +127,12 @@ class LatentModel:
         best = -math.inf
         for likelihood, head_start in readings:
             posterior = likelihood.posterior(points, seen)
-            score = head_start + _left_out_score(posterior, likelihood, seen)
+            expected = _left_out(posterior, likelihood)
+            foreseen = np.where(signs_of(seen) > 0, expected, 1 - expected)
+            score = head_start + np.log(np.maximum(foreseen, 0.02)).sum()
             if score > best:
                 best, self._likelihood, self._posterior = score, likelihood, posterior
+                self._surprises = _surprises(expected, seen)
         self._fitted = self._built = self._included = count
 
     def _pool(self, count: int) -> list[Observation]:
@@ -137,10 +160,11 @@ class LatentModel:
         return points[kept], [pool[index] for index in kept]
 
 
-def _left_out_score(
-    posterior: Posterior, likelihood: Likelihood, seen: Sequence[Observation]
-) -> float:
-    """How well a reading predicts each outcome from all the others."""
-    means, variances = posterior.left_out()
-    chances = ndtr(signs_of(seen) * means / np.sqrt(variances + likelihood.scatter))
-    return float(np.log(np.maximum(chances, 0.02)).sum())
+def _left_out(posterior: Posterior, likelihood: Likelihood) -> Array:
+    """Each trial's chance of success, as predicted from all the others."""
+    return likelihood.chances(*posterior.left_out())[0]
+
+
+def _surprises(expected: Array, seen: Sequence[Observation]) -> Array:
+    """The prediction less the result, for trials that were expected to succeed."""
+    return (expected > 0.7) * (expected - (signs_of(seen) > 0))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from scipy.special import ndtr
 
 from actionschema.geometry import Array
 from actionschema.learners.models.evidence import CONTEXT, EARLIER, EPOCH, OWN, Encoder, Observation
@@ -16,18 +17,37 @@ from actionschema.learners.models.gaussian_process import (
     probit_sites,
     propagate,
 )
-import os,json
-T=dict(own=.35,earlier=.5,context=1.2,disc=1.2,spread=.7,bown=.3,bearlier=.4,bamp=2.5,boff=1.5,noise=.1,beta=1.5,bonus=3,bspread=.6,moff=1,mamp=1,bcontext=1.0)
-T.update(eval('dict(%s)'%os.environ.get('T','')))
+
+
+class _Beliefs(NamedTuple):
+    """Before any data. Length scales are log-normal, with these medians, on inputs of unit range.
+
+    They are short for parameters, or small good regions are missed, and longer for what merely
+    may matter. Outcomes say less than margins do, so their priors are firmer and their optimism
+    greater.
+    """
+
+    scales: Mapping[str, float]  # by role
+    spread: float  # of the scales' logarithms
+    optimism: float  # standard deviations
+
+
+_OF_OUTCOMES = _Beliefs({OWN: 0.2, EARLIER: 0.22, CONTEXT: 0.7, EPOCH: 0.5}, 0.35, 2.0)
+_OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5, 1.5)
+_DISCRETE_SCALE = 1.2
+_PESSIMISM = 1.5  # standard deviations
+# While exploring, a margin counts as safe only well clear of zero. So the learner keeps moving
+# away from the edge of failure after its first success.
+_COMFORT = 0.3
 
 
 class Likelihood(Protocol):
-    """A step succeeds where the latent function, plus noise of variance `scatter`, is positive."""
+    """A step succeeds where the latent function, plus some noise, is positive."""
 
     kernel: Kernel
 
-    @property
-    def scatter(self) -> float: ...
+    def chances(self, mean: Array, variance: Array) -> Array:
+        """Three rows: the probability of success, then at its best and its worst."""
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior: ...
 
@@ -38,27 +58,34 @@ def signs_of(observations: Sequence[Observation]) -> Array:
     return np.array([1.0 if seen.succeeded else -1.0 for seen in observations])
 
 
-def _prior_scales(encoder: Encoder, own: float, earlier: float, context: float) -> Array:
-    """Short for parameters, or small good regions are missed; long for what merely may matter."""
-    by_role = {OWN: own, EARLIER: earlier, CONTEXT: context, EPOCH: 0.8}
-    scales = [by_role.get(name[: name.index(":") + 1], 1.2) for name in encoder.column_names]
-    return np.where(encoder.discrete, T['disc'], scales)
+def _prior_scales(encoder: Encoder, beliefs: _Beliefs) -> tuple[Array, Array]:
+    """Medians and spreads. A value that barely varies is probably noise, but the data may object."""
+    roles = (name[: name.index(":") + 1] for name in encoder.column_names)
+    scales = [beliefs.scales.get(role, _DISCRETE_SCALE) for role in roles]
+    medians = np.where(encoder.discrete, _DISCRETE_SCALE, scales) * encoder.steadiness
+    return medians, beliefs.spread + np.log(encoder.steadiness) / 2
+
+
+def _chances(mean: Array, variance: Array, noise: Any, beliefs: _Beliefs) -> Array:
+    shifts = np.array([[0], [beliefs.optimism], [-_PESSIMISM]]) * np.sqrt(variance)
+    return ndtr((mean + shifts) / np.sqrt(variance + noise))
 
 
 class Outcomes:
     """Probit classification."""
 
-    scatter = 1.0
-
     def __init__(self, encoder: Encoder, points: Array, seen: Sequence[Observation]) -> None:
-        scales = _prior_scales(encoder, T['bown'], T['bearlier'], T['bcontext'])
-        prior = Kernel(scales, amplitude=T['bamp'], offset=T['boff'], noise=1e-3)
-        spreads = np.append(np.full(len(scales), T['bspread']), [0.4, 0.3, 0])
+        scales, spreads = _prior_scales(encoder, _OF_OUTCOMES)
+        prior = Kernel(scales, amplitude=3, offset=2, noise=1e-3)
+        spreads = np.append(spreads, [0.4, 0.3, 0])
         signs = signs_of(seen)
         self.kernel = prior
         # With one outcome only, the evidence always favours a flat function, which ends the search.
         if signs.min() < signs.max():
             self.kernel = fit_kernel(prior, spreads, points, *propagate(prior, points, signs))
+
+    def chances(self, mean: Array, variance: Array) -> Array:
+        return _chances(mean, variance, 1, _OF_OUTCOMES)
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior:
         return Posterior(self.kernel, points, *propagate(self.kernel, points, signs_of(seen)))
@@ -76,14 +103,14 @@ class Margins:
         # Compressing the tails keeps one wild miss from flattening everything else.
         self._knee = float(np.median(np.abs(margins))) or float(np.abs(margins).max()) or 1.0
         self._unit = float(np.sqrt(np.mean(np.arcsinh(margins / self._knee) ** 2))) or 1.0
-        scales = _prior_scales(encoder, T['own'], T['earlier'], T['context'])
-        prior = Kernel(scales, amplitude=T['mamp'], offset=T['moff'], noise=T['noise'])
-        spreads = np.append(np.full(len(scales), T['spread']), [0.5, 0.3, 0.9])
+        scales, spreads = _prior_scales(encoder, _OF_MARGINS)
+        prior = Kernel(scales, amplitude=1, offset=1, noise=0.1)
+        spreads = np.append(spreads, [0.5, 0.3, 0.9])
         self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
 
-    @property
-    def scatter(self) -> float:
-        return self.kernel.noise**2
+    def chances(self, mean: Array, variance: Array) -> Array:
+        noise = self.kernel.noise**2 + np.array([[0], [_COMFORT**2], [0]])
+        return _chances(mean, variance, noise, _OF_MARGINS)
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior:
         return Posterior(self.kernel, points, *self._sites(seen))

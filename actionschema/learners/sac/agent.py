@@ -23,8 +23,11 @@ class Agent(nn.Module):
         self.critics = Stack(2, [features + actions, *hidden, 1], True, generator)
         self.targets = Stack(2, [features + actions, *hidden, 1], True, generator)
         self.targets.requires_grad_(False).load_state_dict(self.critics.state_dict())
+        self.average = Stack(1, [features, *hidden, 2 * actions], False, generator)
+        self.average.requires_grad_(False).load_state_dict(self.actor.state_dict())
         self.log_temperature = nn.Parameter(torch.tensor(math.log(settings.initial_temperature)))
         self._actor_parameters = [*self.actor.parameters(), self.log_temperature]
+        self._average_parameters = list(self.average.parameters())
         self._critic_parameters = list(self.critics.parameters())
         self._target_parameters = list(self.targets.parameters())
         self._optimizers = {
@@ -38,14 +41,14 @@ class Agent(nn.Module):
         return squashed_gaussian(head, torch.from_numpy(noise))[0].numpy()
 
     def actor_layers(self) -> tuple[tuple[Array, Array], ...]:
-        """A copy of the deterministic actor."""
-        layers = [(w[0].detach().numpy(), b[0, 0].detach().numpy()) for w, b in self.actor.layers]
+        """A copy of the averaged actor, without its noise."""
+        layers = [(w[0].detach().numpy(), b[0, 0].detach().numpy()) for w, b in self.average.layers]
         weight, bias = layers.pop()
         layers.append((weight[:, : self.action_size], bias[: self.action_size]))
         return tuple((weight.copy(), bias.copy()) for weight, bias in layers)
 
-    def learn(self, transitions: Transitions, rng: np.random.Generator) -> None:
-        """One update for each batch that `transitions` holds."""
+    def learn(self, transitions: Transitions, rng: np.random.Generator, entropy: float) -> None:
+        """One update for each batch that `transitions` holds. `entropy` is for one dimension."""
         noise = rng.standard_normal((2, *transitions.actions.shape), dtype=np.float32)
         columns = [torch.from_numpy(array) for array in (*transitions, *noise)]
         for batch in zip(*(column.split(self.settings.batch) for column in columns), strict=True):
@@ -54,7 +57,7 @@ class Agent(nn.Module):
             self._update_critics(features, actions, wanted)
             self.updates += 1
             if self.updates % self.settings.actor_every == 0:
-                self._update_actor(features, own_noise)
+                self._update_actor(features, own_noise, entropy)
 
     @torch.no_grad()
     def _soft_value(self, features: Tensor, noise: Tensor) -> Tensor:
@@ -69,13 +72,15 @@ class Agent(nn.Module):
             rate = self.settings.target_rate
             torch._foreach_lerp_(self._target_parameters, self._critic_parameters, rate)
 
-    def _update_actor(self, features: Tensor, noise: Tensor) -> None:
+    def _update_actor(self, features: Tensor, noise: Tensor, entropy: float) -> None:
         actions, log_density = squashed_gaussian(self.actor(features)[0], noise)
         values = self._blend(self.critics(torch.cat([features, actions], dim=-1))[..., 0])
         loss = (self.log_temperature.detach().exp() * log_density - values).mean()
-        wanted_entropy = self.settings.entropy_per_action * self.action_size
-        loss = loss - self.log_temperature * (log_density.detach().mean() + wanted_entropy)
+        loss = loss - self.log_temperature * (log_density.detach().mean() + entropy * self.action_size)
         self._descend("actor", loss, self._actor_parameters)
+        with torch.no_grad():
+            rate = max(self.settings.averaging_rate, 10 / (10 + self.updates))
+            torch._foreach_lerp_(self._average_parameters, self._actor_parameters[:-1], rate)
 
     def _blend(self, values: Tensor) -> Tensor:
         first, second = values

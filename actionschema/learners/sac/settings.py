@@ -22,7 +22,11 @@ class SACSettings:
     critic_rate: float = 1e-3
     target_rate: float = 0.01
     initial_temperature: float = 0.05
-    entropy_per_action: float = 0.0  # the entropy to keep, for each action dimension
+    # The entropy to keep for each action dimension: high to explore while no episode reaches its
+    # goal, and low to be precise once all do.
+    first_entropy: float = 0.0
+    last_entropy: float = -1.0
+    averaging_rate: float = 0.005  # the policy is a running average of the actor, which swings
     novelty: float = 10.0  # a bonus of novelty / √visits, in the reward's unit, while learning
     noise_correlation: float = 0.7  # of exploration noise, from one step to the next
     relabel_share: float = 0.6  # of each batch, with a goal that the episode reached later
@@ -46,7 +50,8 @@ class SACSettings:
         rates = ("updates_per_step", "reward_scale", "actor_rate", "critic_rate")
         for name in (*rates, "initial_temperature"):
             require_positive(name, getattr(self, name))
-        for name in ("discount", "pessimism", "target_rate", "noise_correlation", "relabel_share"):
+        for name in ("discount", "pessimism", "averaging_rate", "target_rate", "noise_correlation", "relabel_share"):
             require_number(name, getattr(self, name), at_least=0, at_most=1)
         require_number("novelty", self.novelty, at_least=0)
-        require_number("entropy_per_action", self.entropy_per_action)
+        require_number("first_entropy", self.first_entropy)
+        require_number("last_entropy", self.last_entropy)

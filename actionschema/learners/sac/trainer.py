@@ -14,11 +14,13 @@ from actionschema.learners.sac.settings import SACSettings
 from actionschema.schemas.trials import Stream
 
 _UPDATES_A_DRAW = 16  # relabelling many batches at once spreads NumPy's overhead
+_MASTERY_RATE = 0.1
 
 
 class Collected(NamedTuple):
     rollouts: list[Rollout]  # without those that a simulator fault spoiled
     returns: Array
+    ever_reached: Array
     last_info: Mapping[str, Array]
 
 
@@ -52,7 +54,7 @@ def collect(
     )
     rollouts = [Rollout(*(column[i] for column in columns)) for i in np.flatnonzero(~faulted)]
     last = {**infos[-1], "fault": faulted, "is_success": infos[-1]["is_success"] & ~faulted}
-    return Collected(rollouts, returns, last)
+    return Collected(rollouts, returns, by_world(infos, "is_success").any(axis=1), last)
 
 
 class Trainer:
@@ -71,6 +73,7 @@ class Trainer:
         self.env, self.settings, self.seed, self.reward_key = env, settings, seed, reward_key
         self.replay = Replay(problem, settings, horizon)
         self.rounds = self.steps = 0
+        self.mastery = 0.0  # the recent share of episodes that were at the goal at some step
         observation = env.reset(seed=0)[0]
         features = problem.features(observation["observation"], observation["desired_goal"])
         actions = np.shape(env.single_action_space.sample())[0]
@@ -86,11 +89,14 @@ class Trainer:
             self.replay.add(rollout)
         self.rounds += 1
         self.steps += worlds * horizon
+        self.mastery += _MASTERY_RATE * (collected.ever_reached.mean() - self.mastery)
+        first, last = self.settings.first_entropy, self.settings.last_entropy
+        entropy = first + self.mastery * (last - first)
         due = int(self.steps * self.settings.updates_per_step) - self.agent.updates
         if self.replay.added >= max(self.settings.random_episodes, 1):
             for done in range(0, due, _UPDATES_A_DRAW):
                 count = min(_UPDATES_A_DRAW, due - done) * self.settings.batch
-                self.agent.learn(self.replay.sample(count, rng), rng)
+                self.agent.learn(self.replay.sample(count, rng), rng, entropy)
         return collected
 
     def _explorer(self, rng: np.random.Generator) -> Callable[[Mapping[str, Array]], Array]:
@@ -110,7 +116,7 @@ class Trainer:
         return act
 
     def state(self) -> dict[str, Array]:
-        arrays = {"rounds": np.array(self.rounds), "steps": np.array(self.steps)}
+        arrays = {name: np.array(getattr(self, name)) for name in ("rounds", "steps", "mastery")}
         for prefix, part in (("agent", self.agent.state()), ("replay", self.replay.state())):
             arrays |= {f"{prefix}/{key}": value for key, value in part.items()}
         return arrays
@@ -120,5 +126,6 @@ class Trainer:
             return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
         self.rounds, self.steps = int(state["rounds"]), int(state["steps"])
+        self.mastery = float(state["mastery"])
         self.agent.restore(part("agent/"))
         self.replay.restore(part("replay/"))
