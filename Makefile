@@ -26,6 +26,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/simulation_speed.py
+	cd benchmarks && ../$(BIN)/python schema_learning.py
 
 # The lock names no build of PyTorch, so that pip takes the one that suits the machine.
 lock: $(INSTALLED)

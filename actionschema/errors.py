@@ -26,6 +26,10 @@ class SimulatorFault(ActionSchemaError):
     """The physics went unstable, so the episode says nothing about the method."""
 
 
+class OutOfTime(ActionSchemaError):
+    """A robot takes no more setpoints in this episode. The step that was running fails."""
+
+
 def unknown(kind: str, name: object, valid: Iterable[object]) -> str:
     """The message for a wrong name: the nearest valid one, then all of them."""
     names = [str(option) for option in valid]

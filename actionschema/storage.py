@@ -1,10 +1,10 @@
 """Versioned, atomic files: JSON, JSON Lines and safetensors. Nothing is pickled."""
 
+import itertools
 import json
 import os
 import re
 import tempfile
-import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path

@@ -44,8 +44,12 @@ class FakeRobot:
 
     def __init__(self, objects: Sequence[Sighting] = (), tick: float = 0.05) -> None:
         laws, limits = frozenset(LAWS) - {"joint-torque"}, np.tile([-10.0, 10.0], (6, 1))
-        self.spec = RobotSpec(tick, laws, frozenset({"contacts", "wrench"}), limits, np.zeros(6), GRIPPER)
-        self.state = FakeState(0.0, np.zeros(6), np.zeros(6), _START, np.array(GRIPPER.open_positions))
+        self.spec = RobotSpec(
+            tick, laws, frozenset({"contacts", "wrench"}), limits, np.zeros(6), GRIPPER
+        )
+        self.state = FakeState(
+            0.0, np.zeros(6), np.zeros(6), _START, np.array(GRIPPER.open_positions)
+        )
         self.objects = list(objects)
         self.sent: list[Setpoint] = []
         self.stops = 0
@@ -62,7 +66,11 @@ class FakeRobot:
             raise InputError(f"A FakeRobot has no dynamics, so it cannot follow {setpoint!r}.")
         self.sent.append(setpoint)
         before = self.state
-        hand = setpoint.pose if isinstance(setpoint, CartesianSetpoint) else _START.displaced(setpoint.joints)
+        hand = (
+            setpoint.pose
+            if isinstance(setpoint, CartesianSetpoint)
+            else _START.displaced(setpoint.joints)
+        )
         self._fingers = setpoint.fingers or self._fingers
         fingers, contacts = np.array(self._fingers.positions, dtype=float), before.contacts
         for index, seen in enumerate(self.objects):
@@ -72,7 +80,11 @@ class FakeRobot:
             if inside and fingers.max() < half_width < GRIPPER.opening / 2:
                 fingers[:], opening = half_width, hand.rotation[:, 0]
                 contacts = tuple(
-                    Contact(hand.position + side * half_width * opening, -side * opening, self._fingers.force)
+                    Contact(
+                        hand.position + side * half_width * opening,
+                        -side * opening,
+                        float(np.max(self._fingers.force)),
+                    )
                     for side in (1, -1)
                 )
                 self.objects[index] = Sighting(hand @ local.inverse(), seen.extents)
@@ -81,7 +93,9 @@ class FakeRobot:
             contacts = (None, None)
         velocity = before.hand.displacement_to(hand) / self.spec.tick
         time = len(self.sent) * self.spec.tick
-        self.state = FakeState(time, _START.displacement_to(hand), velocity, hand, fingers, contacts)
+        self.state = FakeState(
+            time, _START.displacement_to(hand), velocity, hand, fingers, contacts
+        )
 
 
 def fake_world(*solids: Solid, tick: float = 0.05) -> World:

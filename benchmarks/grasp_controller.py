@@ -2,6 +2,8 @@
 
 import argparse
 import dataclasses
+import functools
+import json
 import math
 from collections import Counter
 
@@ -9,9 +11,10 @@ import numpy as np
 
 import actionschema as asc
 from actionschema.controllers import Grasp, Hold, Lift, Localize, Move, Orient, Reach, TouchGrasp
+from actionschema.controllers.grip import move_fingers
 from actionschema.perception import TruePoses
 from actionschema.robots.hands import THREE_FINGERED
-from actionschema.controllers.grip import move_fingers
+from actionschema.studies.workers import run_jobs
 
 GRIP = 8.6  # N
 CASES = {  # the task, its settings, the contacts, and where along the axis the reach aims
@@ -58,13 +61,21 @@ def attempt(task, seed, contacts, along, touch):
             return outcome, seconds, moved, trial.judge().succeeded
 
 
-def measure(trials, first_seed, physics="default"):
+def attempts(task, seeds, contacts, along, touch):
+    return [attempt(task, seed, contacts, along, touch) for seed in seeds]
+
+
+def measure(trials, first_seed, physics="default", workers=2):
     rows = {}
     for name, (task_name, settings, contacts, along) in CASES.items():
         task = asc.tasks.load(task_name, physics=physics, **settings)
         task = dataclasses.replace(task, sensing=TruePoses())
         seeds = range(first_seed, first_seed + trials)
-        touch, closing = ([attempt(task, s, contacts, along, t) for s in seeds] for t in (True, False))
+        jobs = [
+            functools.partial(attempts, task, seeds, contacts, along, touch)
+            for touch in (True, False)
+        ]
+        touch, closing = run_jobs(jobs, workers)
         rows[name] = {
             "converged in 6 s, moved under 5 mm": np.mean(
                 [o.succeeded and seconds <= 6 and moved < 0.005 for o, seconds, moved, _ in touch]
@@ -75,7 +86,7 @@ def measure(trials, first_seed, physics="default"):
             "lifted by simply closing": np.mean([row[3] for row in closing]),
             "failures": dict(Counter(o.reason.split(",")[0] for o, *_ in touch if not o.succeeded)),
         }
-        print(name, rows[name], flush=True)
+        print(name, json.dumps(rows[name]), flush=True)
     return rows
 
 

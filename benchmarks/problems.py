@@ -125,7 +125,10 @@ def three_tools(rng):
         tool = tools[kind(world)]
         return {"used": f"t{tool}", f"used.t{tool}.x": good[tool], "gripped.force": 40}
 
-    steps = ("used", {f"t{t}": use(t) for t in range(3)}), ("gripped", choose(grip, force=asc.Choice(10, 20, 40)))
+    steps = (
+        ("used", {f"t{t}": use(t) for t in range(3)}),
+        ("gripped", choose(grip, force=asc.Choice(10, 20, 40))),
+    )
     return schema(*steps), lambda r: {"size": r.integers(3) + r.uniform(0.3, 0.7)}, best
 
 
@@ -136,8 +139,21 @@ def sudden_change(rng):
     def centre(world):
         return dict(zip("ab", before + 0.5 * world.changed, strict=True))
 
-    steps = ("set", choose(**unit("a", "b"))), ("done", lambda w: w.outcome(ball(w, centre(w), 0.2), slips=0.02))
+    steps = (
+        ("set", choose(**unit("a", "b"))),
+        ("done", lambda w: w.outcome(ball(w, centre(w), 0.2), slips=0.02)),
+    )
     return schema(*steps), lambda r: {}, lambda w: {f"set.{k}": v for k, v in centre(w).items()}
 
 
-PROBLEMS = (two_poses, needle, moving_optimum, long_chain, three_tools, sudden_change)
+def at_the_ends(rng):
+    """Only one corner works, as where more is simply better. It is a twentieth of the space."""
+    corner = dict(zip("abc", rng.integers(2, size=3).astype(float), strict=True))
+    steps = (
+        ("set", choose(**unit("a", "b", "c"))),
+        ("done", lambda w: w.outcome(ball(w, corner, 0.45))),
+    )
+    return schema(*steps), lambda r: {}, lambda _: {f"set.{k}": v for k, v in corner.items()}
+
+
+PROBLEMS = (at_the_ends, two_poses, needle, moving_optimum, long_chain, three_tools, sudden_change)

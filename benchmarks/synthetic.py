@@ -37,10 +37,14 @@ def run(problem, arm, seed, trials):
     for index in range(trials):
         rng = np.random.default_rng([seed, index])
         world = Situation(draw_context(rng), rng, index >= CHANGE_AT, margins)
-        episodes.append(learner.run(world) if learner else run_perfectly(schema, world, best(world)))
+        episodes.append(
+            learner.run(world) if learner else run_perfectly(schema, world, best(world))
+        )
     steps = [step for episode in episodes for step in episode.steps]
     fallible = {step.action for step in steps if not step.outcome.succeeded}
-    pairs = [(s.probability, s.outcome.succeeded) for s in steps if learner and s.action in fallible]
+    pairs = [
+        (s.probability, s.outcome.succeeded) for s in steps if learner and s.action in fallible
+    ]
     return [episode.succeeded for episode in episodes], pairs
 
 

@@ -1,7 +1,7 @@
 """Author a schema and a task of your own: move a block to a target spot.
 
-    actionschema show examples/authoring.py
-    actionschema learn examples/authoring.py --trials 20
+actionschema show examples/authoring.py
+actionschema learn examples/authoring.py --trials 20
 """
 
 from math import hypot, pi

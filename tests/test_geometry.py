@@ -19,7 +19,9 @@ def test_a_quarter_turn_about_z_takes_x_to_y_on_the_way_in_and_out():
     assert Pose.from_xyz_wxyz(pose.xyz_wxyz).rotation == pytest.approx(pose.rotation)
 
 
-@pytest.mark.parametrize("wxyz", [(0, 0, 0, 0), (math.nan, 0, 0, 1), (math.inf, 0, 0, 0), (1, 0, 0)])
+@pytest.mark.parametrize(
+    "wxyz", [(0, 0, 0, 0), (math.nan, 0, 0, 1), (math.inf, 0, 0, 0), (1, 0, 0)]
+)
 def test_a_meaningless_quaternion_is_refused(wxyz):
     with pytest.raises(InputError, match="wxyz"):
         Pose.from_wxyz((0, 0, 0), wxyz)
@@ -31,7 +33,9 @@ def test_a_quaternion_and_its_negative_are_one_rotation():
 
 
 def test_from_179_to_minus_179_degrees_is_a_turn_of_two():
-    start, end = (Pose.from_rotation_vector((0, 0, 0), (0, 0, math.radians(a))) for a in (179, -179))
+    start, end = (
+        Pose.from_rotation_vector((0, 0, 0), (0, 0, math.radians(a))) for a in (179, -179)
+    )
     assert np.degrees(start.displacement_to(end)[3:]) == pytest.approx([0, 0, 2])
 
 

@@ -17,7 +17,9 @@ def test_a_line_cut_short_is_ignored_and_the_rest_are_kept():
 def test_a_truncated_foreign_or_newer_file_is_refused_by_name():
     path = Path("weights.safetensors")
     storage.write_arrays(path, "policy", {"w": np.ones(100)}, {})
-    with pytest.raises(StorageError, match=r"weights\.safetensors holds a policy, not a checkpoint"):
+    with pytest.raises(
+        StorageError, match=r"weights\.safetensors holds a policy, not a checkpoint"
+    ):
         storage.read_arrays(path, "checkpoint")
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(StorageError, match=r"weights\.safetensors is damaged"):
@@ -41,13 +43,18 @@ def test_a_folder_takes_one_run_and_one_writer():
 def test_a_folder_of_other_files_is_left_alone():
     Path("notes").mkdir()
     Path("notes/todo.txt").write_text("keep")
-    with pytest.raises(StorageError, match="other files"), storage.claim_run(Path("notes"), "run", {}):
+    with (
+        pytest.raises(StorageError, match="other files"),
+        storage.claim_run(Path("notes"), "run", {}),
+    ):
         pass
     assert [path.name for path in Path("notes").iterdir()] == ["todo.txt"]
 
 
 def test_the_default_folder_is_reused_only_by_the_same_run():
-    with storage.claim_run(storage.default_folder("../a b", "run", {"seed": 0}), "run", {"seed": 0}):
+    with storage.claim_run(
+        storage.default_folder("../a b", "run", {"seed": 0}), "run", {"seed": 0}
+    ):
         pass
     assert storage.default_folder("../a b", "run", {"seed": 0}) == Path("runs/a-b")
     assert storage.default_folder("../a b", "run", {"seed": 1}) == Path("runs/a-b-2")

@@ -21,6 +21,7 @@ for _command in (
     running.evaluate,
     running.compare,
     inspecting.show,
+    inspecting.plot,
     inspecting.report,
 ):
     app.command()(_command)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from actionschema.studies.comparing import Study
     from actionschema.tasks import Task
 
-_TASK_HELP = "occluded-grasp, mixed, or file.py[:name]."
+_TASK_HELP = "occluded-grasp, mixed, roll, long-box, or file.py[:name]."
 
 
 def _task(task: str | Task, physics: str | None, settings: list[str] | None) -> Task:
@@ -53,7 +53,7 @@ def demo(
 
 
 def learn(
-    schema: Annotated[str, Argument(help="pivot, pick, or file.py[:name].")],
+    schema: Annotated[str, Argument(help="pivot, pick, grasp-roll, lift-box, or file.py[:name].")],
     trials: Trials = 60,
     task: TaskName = None,
     model: Annotated[str, Option(help="gaussian-process, paper or random.")] = "gaussian-process",
@@ -88,7 +88,10 @@ def learn(
 
 def train(
     task: Annotated[str, Argument(help=_TASK_HELP)],
-    steps: Annotated[int | None, Option(min=1, help="Steps to run. [default: until solved]")] = None,
+    steps: Annotated[
+        int | None, Option(min=1, help="Steps to run. [default: until solved]")
+    ] = None,
+    teacher: Annotated[str | None, Option(help="A schema whose trials seed SAC.")] = None,
     sac: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A SAC setting.")] = None,
     seed: Seed = 0,
     out: Out = None,
@@ -101,13 +104,22 @@ def train(
     from actionschema import storage
     from actionschema.learners.sac import SACSettings
     from actionschema.studies import training
+    from actionschema.tasks import load_schema
 
     with working() as progress:
         chosen, recipe = _task(task, physics, settings), SACSettings.from_dict(parse_pairs(sac))
-        identity = training.run_identity(chosen, seed, recipe)
+        schema = load_schema(teacher) if teacher else None
+        identity = training.run_identity(chosen, seed, recipe, schema)
         out = out or storage.default_folder(f"{chosen.name}-sac", training.KIND, identity)
         policy = training.train(
-            chosen, steps, seed, settings=recipe, out=out, workers=workers, progress=progress
+            chosen,
+            steps,
+            seed,
+            teacher=schema,
+            settings=recipe,
+            out=out,
+            workers=workers,
+            progress=progress,
         )
     present(as_json, {**policy.summary(), "run": str(out)}, str(policy), f"Saved in {out}")
 
@@ -164,12 +176,16 @@ def compare(
     with working():
         chosen = _task(task, physics, settings)
         named = dict(split_pair(text) if "=" in text else (text, text) for text in method or ())
-        lineup = {name: lineups.resolve(text) for name, text in (named or lineups.default(task)).items()}
+        lineup = {
+            name: lineups.resolve(text) for name, text in (named or lineups.default(task)).items()
+        }
         study = Study.plan(chosen, lineup, episodes, range(seed, seed + seeds), trials, steps)
     _run_study(study, f"{chosen.name}-comparison", out, workers, as_json)
 
 
-def _run_study(study: Study, name: str, out: Path | None, workers: int | None, as_json: bool) -> None:
+def _run_study(
+    study: Study, name: str, out: Path | None, workers: int | None, as_json: bool
+) -> None:
     from actionschema import storage
     from actionschema.studies.comparison import KIND, REPORT_FILE
     from actionschema.studies.workers import available_cores

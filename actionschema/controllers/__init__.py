@@ -14,8 +14,8 @@ from actionschema.controllers.potentials import PoseQuadratic, Quadratic
 from actionschema.controllers.reach import Orient, Reach
 from actionschema.controllers.reach_grasp import ReachGrasp
 from actionschema.controllers.residuals import ForceResidual, MomentResidual
-from actionschema.controllers.touch_grasp import TouchGrasp
 from actionschema.controllers.skill import Skill
+from actionschema.controllers.touch_grasp import TouchGrasp
 from actionschema.controllers.world import World
 
 __all__ = [

@@ -4,7 +4,7 @@ from collections.abc import Set
 from typing import Any, ClassVar
 
 from actionschema.controllers.world import World
-from actionschema.errors import InputError, SchemaError, require_number
+from actionschema.errors import InputError, OutOfTime, SchemaError, require_number
 from actionschema.schemas import Action, Choice, Outcome, Range
 
 
@@ -35,7 +35,9 @@ class RobotAction(Action):
     def verify(self, world: Any) -> None:
         self.require(world, self.sensors, self.laws)
 
-    def require(self, world: Any, sensors: Set[str] = frozenset(), laws: Set[str] = frozenset()) -> None:
+    def require(
+        self, world: Any, sensors: Set[str] = frozenset(), laws: Set[str] = frozenset()
+    ) -> None:
         name = type(self).__name__
         if not isinstance(world, World):
             raise InputError(f"{name} drives a robot, so it needs a World, not {world!r}.")
@@ -58,6 +60,8 @@ class RobotAction(Action):
             return outcome
         except Undefined as missing:
             return Outcome(False, missing.margin, str(missing))
+        except OutOfTime as late:
+            return Outcome(False, reason=str(late))
         finally:
             # After a success the last setpoint stands, so a contact survives until the next step.
             if not succeeded:

@@ -6,14 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from actionschema.controllers import effectors
 from actionschema.controllers.base import RobotAction
 from actionschema.controllers.basis import Controller
 from actionschema.controllers.drive import Drive, Driver
 from actionschema.controllers.faces import Face, leading_tip
 from actionschema.controllers.waypoints import APPROACH, ToPose, from_above
 from actionschema.controllers.world import World
-from actionschema.geometry import UP, Array, Pose, norm, rotation_matrix
+from actionschema.geometry import Array, Pose, norm, rotation_matrix
 from actionschema.schemas import Outcome
 
 _DOWNWARD = np.diag([-1.0, 1, -1])
@@ -125,7 +124,9 @@ class Push(RobotAction):
             if slid >= farthest and self.distance is None:
                 return Outcome(False, -1, f"nothing stopped the box in {farthest:g} m")
             if at_rest and margin <= 0:
-                return Outcome(False, margin, f"stalled {1000 * finger.gap:.0f} mm short of the box")
+                return Outcome(
+                    False, margin, f"stalled {1000 * finger.gap:.0f} mm short of the box"
+                )
             if slid >= farthest or (at_rest and self.distance is None):
                 return Outcome(True, on_side)
             if at_rest or cause:

@@ -122,7 +122,9 @@ class Hold(RobotAction):
 
         before, began, still = offset(), robot.state.time, stay(robot, robot.state.hand)
         # Pressing first takes up the give in the fingertips, which would otherwise eat the grip.
-        pressing = stay(robot, robot.state.hand, robot.spec.hand.closing(robot.state.fingers, self.force))
+        pressing = stay(
+            robot, robot.state.hand, robot.spec.hand.closing(robot.state.fingers, self.force)
+        )
         while robot.state.time - began < _PRESSING_TIME:
             robot.send(pressing)
         _grip(robot, self.force)

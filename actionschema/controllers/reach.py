@@ -10,7 +10,14 @@ from actionschema.controllers import effectors
 from actionschema.controllers.base import Undefined
 from actionschema.controllers.basis import Controller
 from actionschema.controllers.potentials import Potential, Quadratic
-from actionschema.controllers.waypoints import APPROACH, Over, ToPosition, from_above, localized, overhang
+from actionschema.controllers.waypoints import (
+    APPROACH,
+    Over,
+    ToPosition,
+    from_above,
+    localized,
+    overhang,
+)
 from actionschema.controllers.world import World
 from actionschema.geometry import UP, Array, cross, norm, rotation_matrix, rotation_vector
 

@@ -20,16 +20,16 @@ from actionschema.geometry import Array
 from actionschema.robots import Contact, Fingers, Robot
 
 LENGTH = 0.05  # m: the assumed radius of curvature, and the unit of the moment residual
-TOUCH = 0.2  # N; 1 N would drag a light object along
+TOUCH = 0.25  # N; 1 N would drag a light object along
 CONVERGED = 0.005  # for ½|f|², and for ½|m|²/L²
 _FORGET = 0.08  # s over which readings are averaged
-_LOST = 0.4  # s without a reading, after which a finger has left the object
+MISSED = 0.85  # of the way closed
+_LOST = 0.9  # s without a reading, after which a finger has left the object
 _GRAZING = 0.68  # the least cosine between a finger's motion and a surface that it can rest on
 
 
 def resting(robot: Robot) -> Fingers:
-    closing = robot.spec.hand.closing(robot.state.fingers, TOUCH)
-    return Fingers(closing.positions, TOUCH)
+    return robot.spec.hand.closing(robot.state.fingers, TOUCH)
 
 
 class Touch:
@@ -50,7 +50,12 @@ class Touch:
 
     @property
     def present(self) -> Array:
-        return self._robot.state.time - self.felt_at < _LOST
+        return (self._robot.state.time - self.felt_at < _LOST) & ~self.missed
+
+    @property
+    def missed(self) -> Array:
+        state = self._robot.state
+        return (self._robot.spec.hand.closure(state.fingers) > MISSED) & (self.felt_at < state.time)
 
     def residuals(self, virtual: bool) -> tuple[Array, Array]:
         """The net force f, and the net moment m over `LENGTH`, of unit frictionless contacts."""
@@ -80,7 +85,9 @@ class Touch:
         if not virtual:
             return parts
         sides = self._robot.spec.hand.opposing
-        positions, normals, slides = (np.array([p[list(s)].mean(axis=0) for s in sides]) for p in parts)
+        positions, normals, slides = (
+            np.array([p[list(s)].mean(axis=0) for s in sides]) for p in parts
+        )
         return positions, normals / np.linalg.norm(normals, axis=1, keepdims=True), slides
 
     def _read(self) -> None:

@@ -16,8 +16,8 @@ from actionschema.controllers.world import World
 from actionschema.errors import SchemaError
 from actionschema.geometry import Array, Pose
 from actionschema.policies import Policy
+from actionschema.policies.adapter import ActionDriver
 from actionschema.policies.grasps import grasp_margin, natural_grasp
-from actionschema.robots import Impedance
 from actionschema.schemas import Outcome
 
 _NEAR_START = 0.1  # rad on every joint; training episodes begin well within this
@@ -60,23 +60,22 @@ class Skill(RobotAction):
             if not outcome.succeeded:
                 return Outcome(False, reason=f"could not take its start posture: {outcome.reason}")
         seen = tracked(world)
-        grasp = world.grasps[0] if world.grasps else natural_grasp(seen.extents, robot.spec.hand.opening)
-        setpoint, margin = Impedance(robot.state.hand, interface.stiffness), -math.inf
+        grasp = (
+            world.grasps[0]
+            if world.grasps
+            else natural_grasp(seen.extents, robot.spec.hand.opening)
+        )
+        driver, margin = ActionDriver(robot, interface), -math.inf
         for _ in range(interface.horizon):
-            state = robot.state
-            action = self.act(interface.observe(state.hand, seen.pose, seen.extents, grasp))
-            target = interface.target(
-                action, state.hand, state.joints, state.jacobian, robot.spec.joint_limits
-            )
-            if target is not None:
-                setpoint = Impedance(target, interface.stiffness)
-            for _ in range(round(interface.period / robot.spec.tick)):
-                robot.send(setpoint)
+            observation = interface.observe(robot.state.hand, seen.pose, seen.extents, grasp)
+            driver.apply(self.act(observation))
             seen, before = tracked(world), margin
             margin = float(grasp_margin(robot.state.hand, seen.pose @ grasp))
             if min(margin, before) > 0.4 and abs(margin - before) < _SETTLED:
                 break
-        return Outcome(margin > 0, margin, "" if margin > 0 else _miss(robot.state.hand, seen.pose @ grasp))
+        return Outcome(
+            margin > 0, margin, "" if margin > 0 else _miss(robot.state.hand, seen.pose @ grasp)
+        )
 
     def __repr__(self) -> str:
         return f"Skill({self.policy.fingerprint})"

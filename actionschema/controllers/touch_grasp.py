@@ -11,15 +11,16 @@ from actionschema.controllers.drive import Drive, stay
 from actionschema.controllers.grip import move_fingers
 from actionschema.controllers.residuals import (
     CONVERGED,
+    TOUCH,
     ForceResidual,
     MomentResidual,
     Touch,
-    resting,
 )
 from actionschema.controllers.waypoints import ToPose
 from actionschema.controllers.world import World
 from actionschema.errors import InputError, SchemaError, unknown
 from actionschema.geometry import Pose, norm
+from actionschema.robots import Fingers
 from actionschema.robots.hands import ThreeFingeredSpec
 from actionschema.schemas import Outcome
 
@@ -28,7 +29,7 @@ _TRIES = 4
 _CORRECTION = 0.014  # m, between tries
 _EDGING = Drive(speed=0.08, force_limit=10)
 _FEELING_TIME = 2.0  # s
-_MISSED = 0.8  # of the way closed
+_FEELING_SPEED = 0.06  # m/s
 
 
 class TouchGrasp(RobotAction):
@@ -103,12 +104,27 @@ def _feel(world: World) -> Touch:
     """Close lightly until every finger has touched, or one has plainly missed."""
     robot = world.robot
     world.memory.pop("touch", None)
-    setpoint, deadline = stay(robot, robot.state.hand, resting(robot)), robot.state.time + _FEELING_TIME
+    pose, deadline = robot.state.hand, robot.state.time + _FEELING_TIME
+    goal, stride = (
+        robot.state.fingers.copy(),
+        _FEELING_SPEED * robot.spec.tick / robot.spec.hand.lever,
+    )
     while True:
-        robot.send(setpoint)
+        # A finger that has arrived waits for the others, or it would tip a tall object over.
+        free = [contact is None for contact in robot.state.contacts]
+        goal[:3] = np.where(
+            free,
+            np.minimum(goal[:3], robot.state.fingers[:3] + stride) + stride,
+            robot.state.fingers[:3],
+        )
+        robot.send(stay(robot, pose, Fingers(tuple(goal.tolist()), TOUCH)))
         touch = Touch.of(world)
-        missed = ~touch.present & (robot.spec.hand.closure(robot.state.fingers) > _MISSED)
-        if touch.present.all() or missed.any() or touch.grazed or robot.state.time >= deadline:
+        if (
+            touch.present.all()
+            or touch.missed.any()
+            or touch.grazed
+            or robot.state.time >= deadline
+        ):
             return touch
 
 

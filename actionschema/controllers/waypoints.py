@@ -87,7 +87,7 @@ def overhang(world: World) -> float:
 
 
 def from_above(world: World, goal: Array) -> tuple[list[Controller], Array]:
-    """The stage that takes the hand up to a safe height if it is lower, and the point over `goal`."""
+    """The stage that raises the hand to a safe height, if needed, and the point over `goal`."""
     tops = [sighting.top for sighting in world.poses.locate()]
     safe = max([goal[2], *(top + world.robot.spec.hand.tip_reach + CLEARANCE for top in tops)])
     over = goal + UP * (safe - goal[2])

@@ -59,7 +59,9 @@ def explain(frozen: FrozenLearner, trials: Sequence[Episode]) -> Explanation:
     for group, episodes in _groups([trial for trial in trials if not trial.fault]).items():
         context = _typical_context(episodes)
         successes = sum(episode.succeeded for episode in episodes)
-        findings.append(Finding(group, len(episodes), successes, context, frozen.recommend(context)))
+        findings.append(
+            Finding(group, len(episodes), successes, context, frozen.recommend(context))
+        )
     failures = Counter(trial.failed_step for trial in trials if trial.failed_step)
     return Explanation(
         frozen.schema.name,
@@ -95,7 +97,7 @@ def _opening_context(trial: Episode) -> Mapping[str, float]:
 def _typical_context(trials: Sequence[Episode]) -> Mapping[str, float]:
     """One that really occurred, since an average of two kinds of object is neither."""
     contexts = [_opening_context(trial) for trial in trials]
-    names = list(max(contexts, key=len))
+    names = max((list(context) for context in contexts), key=len)
     complete = [context for context in contexts if context.keys() >= set(names)]
     table = np.array([[context[name] for name in names] for context in complete])
     offsets = np.abs(table - np.median(table, axis=0)) / (np.ptp(table, axis=0) + 1e-12)

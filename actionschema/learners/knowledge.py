@@ -100,7 +100,7 @@ class Knowledge:
         """P(succ | s, a) for each of `rows` plans. The option None is the task's verdict."""
         place = self._place(option)
         if option is None and not place.observed:
-            return Estimate(*np.ones((3, rows)))
+            return Estimate.of(1.0, rows)
         return place.success.estimate(self._inputs(option, runner, units), rows)
 
     def branches(

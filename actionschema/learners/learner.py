@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 import copy
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from actionschema.learners.attempt import Attempt
 from actionschema.learners.explanation import Explanation, explain
 from actionschema.learners.frozen import FrozenLearner, Recommendation
 from actionschema.learners.knowledge import Knowledge
+from actionschema.learners.landscape import Landscape, landscape, leading_to
 from actionschema.learners.strategies import MODELS, strategy_for
 from actionschema.learners.values import Attitude
 from actionschema.schemas import Decision, Episode, Outcome, Schema
@@ -120,6 +121,13 @@ class Learner:
         """What it would do for each kind of scene that it has met."""
         return explain(self._frozen(self.knowledge), self.trials)
 
+    def landscape(self, x: str, y: str, context: Mapping[str, float] | None = None) -> Landscape:
+        """Predicted success, and its plausible bounds, over a grid of two parameters."""
+        knowledge = self._knowledge_of(
+            [*self.experience, *self.trials], leading_to(self.schema, x, y)
+        )
+        return landscape(knowledge, x, y, context or {})
+
     def freeze(self, min_probability: float = 0.0, familiar_only: bool = False) -> FrozenLearner:
         """A snapshot for production, which never explores and never changes.
 
@@ -171,7 +179,7 @@ class Learner:
             raise InputError("A trial is open. Finish it with tell() before starting another.")
         rng = Stream.DECISIONS.generator(self.seed, len(self.trials))
         strategy = self.strategy
-        attitude: Attitude = "optimistic" if strategy.explores else "probability"
+        attitude: Attitude = "exploring" if strategy.explores else "probability"
         return Attempt(self.knowledge, strategy.search, attitude, rng, context)
 
     def _play(self, trial: Trial) -> Episode:
@@ -191,8 +199,8 @@ class Learner:
         self.trials.append(episode)
         return episode
 
-    def _knowledge_of(self, episodes: Iterable[Episode]) -> Knowledge:
-        knowledge = Knowledge(self.schema, self.strategy.make_model, self.use_context)
+    def _knowledge_of(self, episodes: Iterable[Episode], schema: Schema | None = None) -> Knowledge:
+        knowledge = Knowledge(schema or self.schema, self.strategy.make_model, self.use_context)
         for episode in episodes:
             knowledge.absorb(episode)
         return knowledge

@@ -62,7 +62,9 @@ class Recordings:
         self._spool: tempfile.TemporaryDirectory[str] | None = None
         self._paths: list[Path] = []
 
-    def keep(self, index: int, recording: tuple[Mapping[str, Any], Mapping[str, Any]] | None) -> None:
+    def keep(
+        self, index: int, recording: tuple[Mapping[str, Any], Mapping[str, Any]] | None
+    ) -> None:
         if recording is None:
             return
         if self.folder is None:

@@ -20,7 +20,9 @@ class Sampler:
     def __init__(self, knowledge: Knowledge, rng: np.random.Generator) -> None:
         self.knowledge, self.rng = knowledge, rng
         parameters = knowledge.parameters.values()
-        self._options = np.array([len(p.options) if isinstance(p, Choice) else 0 for p in parameters])
+        self._options = np.array(
+            [len(p.options) if isinstance(p, Choice) else 0 for p in parameters]
+        )
         pinned = knowledge.units_of(knowledge.schema.unfolded.pinned)
         self._pinned = np.array([pinned.get(path, np.nan) for path in knowledge.paths])
 

@@ -11,7 +11,7 @@ from actionschema.schemas import Runner
 from actionschema.schemas.options import Option
 from actionschema.schemas.parameters import Choice
 
-Attitude = Literal["probability", "optimistic", "pessimistic"]
+Attitude = Literal["probability", "optimistic", "pessimistic", "exploring"]
 _RETRY_DISCOUNT = 0.6  # on repeating exactly what has just failed, until data says more
 _SAME_CHOICE = 0.15  # of a range
 
@@ -85,10 +85,12 @@ class PlanValues:
         values = np.array([self._value(options, plans, taken) for options in following])
         shares = np.array([estimate.probability for estimate in odds.values()]) + 1e-12
         shares /= shares.sum(axis=0)
-        if self._attitude == "optimistic":
+        if self._attitude in ("optimistic", "exploring"):
             # The best successor gets as much weight as is plausible, then the next best.
             order = np.argsort(-values, axis=0)
-            most = np.maximum(shares, [estimate.optimistic for estimate in odds.values()])
+            most = np.maximum(
+                shares, [getattr(estimate, self._attitude) for estimate in odds.values()]
+            )
             filled = np.minimum(np.take_along_axis(most, order, axis=0).cumsum(axis=0), 1)
             shares = np.diff(filled, axis=0, prepend=0)
             values = np.take_along_axis(values, order, axis=0)

@@ -52,11 +52,15 @@ def clusters(points: Array, grip: Array | None = None) -> list[Array]:
     occupied = np.zeros([index.max() + 1 for index in cells], bool)
     occupied[cells] = True
     if grip is not None:
-        centres = points.min(axis=0) + _VOXEL * (np.moveaxis(np.indices(occupied.shape), 0, -1) + 0.5)
+        centres = points.min(axis=0) + _VOXEL * (
+            np.moveaxis(np.indices(occupied.shape), 0, -1) + 0.5
+        )
         occupied |= np.linalg.norm(centres - grip, axis=-1) < _HIDDEN
     labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0][cells]
     sizes = np.bincount(labels)
-    return [points[labels == label] for label in np.argsort(-sizes) if sizes[label] >= _LEAST_POINTS]
+    return [
+        points[labels == label] for label in np.argsort(-sizes) if sizes[label] >= _LEAST_POINTS
+    ]
 
 
 def bounding_box(blob: Array, plane: Array) -> Sighting:
@@ -75,7 +79,7 @@ def bounding_box(blob: Array, plane: Array) -> Sighting:
 
 
 def _box_along(blob: Array, axes: Array) -> Sighting:
-    """Its centre is the middle of the extents: the centroid of a surface leans toward the camera."""
+    """Centred on the middle of the extents, since a surface's centroid leans toward the camera."""
     low, high = np.percentile(blob @ axes, [1, 99], axis=0)
     return Sighting(Pose(axes @ (low + high) / 2, axes), np.maximum(high - low, 1e-3), rigid=False)
 
@@ -87,7 +91,9 @@ def _upright_axes(blob: Array) -> Array:
     """
     cosine, sine = np.cos(_YAWS), np.sin(_YAWS)
     footprint = blob[:: max(len(blob) // 400, 1), :2]
-    sides = [np.ptp(footprint @ np.array(axis), axis=0) for axis in ([cosine, sine], [-sine, cosine])]
+    sides = [
+        np.ptp(footprint @ np.array(axis), axis=0) for axis in ([cosine, sine], [-sine, cosine])
+    ]
     best = (sides[0] * sides[1]).argmin()
     forward = np.array([cosine[best], sine[best], 0])
     return np.column_stack([forward, cross(UP, forward), UP])

@@ -1,4 +1,4 @@
-"""Depth cameras as a pose source. It sees ranges and the robot's own model, and no simulator ids."""
+"""Depth cameras as a pose source. It sees ranges and the robot's own model, never simulator ids."""
 
 from __future__ import annotations
 

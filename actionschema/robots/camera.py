@@ -23,7 +23,7 @@ class Camera:
     noise: float = 0.002  # m, the standard deviation of each range
 
     def __post_init__(self) -> None:
-        if norm((as_vector("target", self.target, 3) - as_vector("position", self.position, 3))) == 0:
+        if norm(as_vector("target", self.target, 3) - as_vector("position", self.position, 3)) == 0:
             raise InputError("A camera's target must differ from its position.")
         require_number("field_of_view", self.field_of_view, at_least=0.01, at_most=3)
         require_count("pixels", self.pixels, at_least=8)

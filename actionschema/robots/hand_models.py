@@ -63,7 +63,14 @@ def _build_three_fingered(spec: Any, hand: Any) -> None:
         **_HAND_GEOM,
     )
     for index, side in enumerate((1, -1)):
-        base = _add_link(hand, f"base{index}", (0, side * 0.025, knuckles), (0.025, 0, 0), 0.03, quat=(0, 0, 0, 1))
+        base = _add_link(
+            hand,
+            f"base{index}",
+            (0, side * 0.025, knuckles),
+            (0.025, 0, 0),
+            0.03,
+            quat=(0, 0, 0, 1),
+        )
         base.add_joint(name=f"spread{index}", axis=(0, 0, -side), armature=0.01, damping=0.1)
         _add_finger(spec, base, index)
     _add_finger(spec, _add_link(hand, "base2", (0, 0, knuckles), (0.025, 0, 0), 0.03), 2)
@@ -82,13 +89,24 @@ def _add_finger(spec: Any, base: Any, index: int) -> None:
     outer = _add_link(inner, f"finger{index}", (0.07, 0, 0), (0.03, 0, 0), 0.02, quat=wxyz)
     outer.add_joint(name=outer.name, axis=(0, -1, 0), armature=0.005)
     _add_rod(outer, (0, 0, 0), (0.04, 0, 0), 0.008, WHITE)
-    outer.add_geom(size=(THREE_FINGERED.tip_thickness / 2, 0, 0), pos=(0.056, 0, 0), rgba=GREY, **_RUBBER, **_HAND_GEOM)
+    outer.add_geom(
+        size=(THREE_FINGERED.tip_thickness / 2, 0, 0),
+        pos=(0.056, 0, 0),
+        rgba=GREY,
+        **_RUBBER,
+        **_HAND_GEOM,
+    )
     _couple(spec, outer.name, knuckle, 1 / 3)
     add_motor(spec, knuckle, THREE_FINGERED.max_force * THREE_FINGERED.lever)
 
 
 def _add_link(parent: Any, name: str, origin: Any, centre: Any, mass: float, **pose: Any) -> Any:
-    inertial = {"explicitinertial": True, "mass": mass, "inertia": [mass / 1000] * 3, "ipos": centre}
+    inertial = {
+        "explicitinertial": True,
+        "mass": mass,
+        "inertia": [mass / 1000] * 3,
+        "ipos": centre,
+    }
     return parent.add_body(name=name, pos=origin, **inertial, **pose)
 
 

@@ -34,7 +34,9 @@ class HandSpec:
 
     def closure(self, positions: Array) -> Array:
         """For each fingertip: 0 when open, 1 when closed."""
-        start, end = (np.array(p[: self.fingertips]) for p in (self.open_positions, self.closed_positions))
+        start, end = (
+            np.array(p[: self.fingertips]) for p in (self.open_positions, self.closed_positions)
+        )
         return (positions[: self.fingertips] - start) / (end - start)
 
     def closing(self, positions: Array, force: float) -> Fingers:
@@ -67,8 +69,10 @@ class ThreeFingeredSpec(HandSpec):
         return Fingers(goal, (share * force, share * force, force, 0))
 
     def gripping(self, positions: Array, force: float) -> Fingers:
-        # Independent fingers that only press would let the object wander. As springs they centre it.
-        lead = np.multiply(self.closing(positions, force).force, self.lever / self.knuckle_stiffness)
+        # Fingers that only pressed would let the object wander. As springs they centre it.
+        lead = np.multiply(
+            self.closing(positions, force).force, self.lever / self.knuckle_stiffness
+        )
         return Fingers(tuple((positions + lead).tolist()), self.max_force)
 
     def closing_directions(self, positions: Array) -> Array:

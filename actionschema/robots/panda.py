@@ -29,7 +29,7 @@ _LINKS = (
     _Link((0.088, 0, 0), 1, (-2.8973, 2.8973), 0.5, 0.05, 0.063, 0.282, 12),
 )
 # Each link's shell: the radius, and the points that a chain of capsules runs through.
-_SHELLS = (
+_SHELLS: tuple[tuple[float, list[Any]], ...] = (
     (0.062, [(0, 0, -0.17), (0, 0, -0.08), (0, -0.045, 0)]),
     (0.060, [(0, 0, 0.045), (0, -0.08, 0), (0, -0.17, 0)]),
     (0.056, [(0, 0, -0.12), (0.02, 0.01, -0.07), (0.0825, 0.04, 0)]),

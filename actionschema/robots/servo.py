@@ -184,7 +184,7 @@ def servo(
     finger_gains: Array,
     ctrl: Array,
 ) -> None:
-    """Write each world's motor commands into `ctrl`. But for the fingers', arrays have a row a world."""
+    """Write each world's motor commands into its row of `ctrl`."""
     joints = len(commands[0]["joints"])
     jacobian = np.empty((6, joints))
     for world in range(len(commands)):

@@ -22,7 +22,13 @@ _HOLDING_STIFFNESS = (2000.0, 200.0)
 class SimulatedState:
     """A `RobotState`: a snapshot that later ticks leave alone."""
 
-    def __init__(self, simulation: Simulation, time: float, sensors: dict[str, slice], rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        simulation: Simulation,
+        time: float,
+        sensors: dict[str, slice],
+        rng: np.random.Generator,
+    ) -> None:
         self._hand_model, self._rng = simulation.hand_model, rng
         positions = simulation.qpos[0].copy()
         self.time = time
@@ -122,11 +128,25 @@ class SimulatedRobot:
             count = len(camera.rays)
             ranges, unused_ids = np.empty(count), np.empty(count, np.int32)
             mujoco.mj_multiRay(
-                model, data, np.array(camera.position, dtype=float), camera.rays.ravel(), shown, True, -1, unused_ids, ranges, None, count, 10.0
+                model,
+                data,
+                np.array(camera.position, dtype=float),
+                camera.rays.ravel(),
+                shown,
+                True,
+                -1,
+                unused_ids,
+                ranges,
+                None,
+                count,
+                10.0,
             )
             return np.where(ranges < 0, np.inf, ranges)
 
-        model, data = self.simulation.models[0], self.simulation.batch.get_data(0, self.simulation.scratch)
+        model, data = (
+            self.simulation.models[0],
+            self.simulation.batch.get_data(0, self.simulation.scratch),
+        )
         robot, scene = cast((panda.ROBOT_GROUP,)), cast((0,))
         ranges = np.minimum(robot, scene) + self._rng.normal(0, camera.noise, len(scene))
         return DepthImage(camera, ranges, robot)

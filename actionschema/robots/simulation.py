@@ -102,7 +102,9 @@ class Simulation:
 
     def hand(self, worlds: int | slice = slice(None)) -> Pose:
         rotation = self._grip_rotations[worlds].copy()
-        return Pose(self._grip_positions[worlds].copy(), rotation.reshape(*rotation.shape[:-1], 3, 3))
+        return Pose(
+            self._grip_positions[worlds].copy(), rotation.reshape(*rotation.shape[:-1], 3, 3)
+        )
 
     def jacobian(self, world: int) -> Array:
         jacobian = np.empty((6, JOINTS))

@@ -50,7 +50,9 @@ def _add_steps(
             path = scope + ".".join(filter(None, (name, alternative)))
             text = Text.assemble((f"{alternative}: " if alternative else "", "bold"))
             if isinstance(item, Mapping):
-                _add_steps(branch.add(text.append(f"schema {item['name']}")), item, f"{path}.", results)
+                _add_steps(
+                    branch.add(text.append(f"schema {item['name']}")), item, f"{path}.", results
+                )
             else:
                 branch.add(text.append(item).append(f"  {results.get(path, '')}", "green"))
     for path, value in structure["pinned"].items():

@@ -163,7 +163,7 @@ def perform(decision: Decision, world: Any) -> Outcome:
 def _successor(option: Option, outcome: Outcome) -> Successor:
     if outcome.state is None and len(option.successors) == 1:
         return next(iter(option.successors.values()))
-    if outcome.state not in option.successors:
+    if outcome.state is None or outcome.state not in option.successors:
         raise SchemaError(
             f"{option.path} must name the state that it reached, in Outcome(state=...). "
             + unknown("state", outcome.state, option.successors)

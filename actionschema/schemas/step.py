@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -58,6 +59,11 @@ class Step:
             raise SchemaError(f"{where} has retries but no way to recover. Add recover=.")
         allowed = 1 if retries is None else require_count("retries", retries)
         self.retries = 0 if recover is None else allowed
+
+    def with_alternatives(self, alternatives: dict[str | None, Action | Schema]) -> Step:
+        narrowed = copy.copy(self)
+        narrowed.alternatives = alternatives
+        return narrowed
 
 
 def require_name(name: object, kind: str) -> None:

@@ -63,4 +63,6 @@ def play(trial: Trial, player: Callable[..., Episode], *arguments: Any) -> Episo
         episode = player(trial, *arguments)
     except SimulatorFault as fault:
         episode = Episode((), False, f"simulator fault: {fault}", fault=True)
-    return dataclasses.replace(episode, kind=trial.kind, seconds=trial.seconds, wall_seconds=time.perf_counter() - began)
+    return dataclasses.replace(
+        episode, kind=trial.kind, seconds=trial.seconds, wall_seconds=time.perf_counter() - began
+    )

@@ -71,7 +71,10 @@ class Study:
         }
 
     def run(self, out: storage.PathLike | None, workers: int, progress: Progress) -> Comparison:
-        with storage.folder_or_temporary(out) as folder, storage.claim_run(folder, KIND, self.identity()):
+        with (
+            storage.folder_or_temporary(out) as folder,
+            storage.claim_run(folder, KIND, self.identity()),
+        ):
             pending = [
                 (name, seed, path)
                 for index, name in enumerate(self.entrants)
@@ -85,7 +88,9 @@ class Study:
             for done, result in enumerate(run_jobs(jobs, workers)):
                 name, _, path = pending[done]
                 result.write(path)
-                progress("comparing", done + 1, len(jobs), f"{name}: {result.evaluation.success:.0%}")
+                progress(
+                    "comparing", done + 1, len(jobs), f"{name}: {result.evaluation.success:.0%}"
+                )
             comparison = Comparison.load(folder)
             if out is not None:
                 comparison.report(folder / REPORT_FILE)
@@ -99,7 +104,13 @@ class Study:
             trained = learn(learner, self.task, self.trials, folder, progress=progress)
         elif isinstance(trained, SACSettings):
             trained = train(
-                self.task, self.steps, seed, settings=trained, out=folder, workers=1, progress=progress
+                self.task,
+                self.steps,
+                seed,
+                settings=trained,
+                out=folder,
+                workers=1,
+                progress=progress,
             )
         method = as_method(trained)
         evaluation = evaluate_method(method, self.task, self.episodes, seed, 1, progress)

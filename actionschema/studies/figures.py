@@ -5,15 +5,20 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
+from actionschema import storage
+from actionschema.errors import InputError, unknown
+
 if TYPE_CHECKING:
     from actionschema.studies.comparison import Comparison
 
+_FORMATS = ("svg", "png", "pdf")
 _STYLE = {
     "text.parse_math": False,  # names are the user's text
     "svg.fonttype": "none",
@@ -34,10 +39,25 @@ def styled(width: float, height: float) -> Iterator[Figure]:
         yield Figure((width, height), layout="constrained")
 
 
+def encoded(figure: Figure, format: str) -> bytes:
+    content = io.BytesIO()
+    unstamped = dict.fromkeys(["Date", "Creator", "Type", "Format"]) if format == "svg" else None
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure.savefig(content, format=format, dpi=150, metadata=unstamped)
+    return content.getvalue()
+
+
 def as_svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"]))
-    return text.getvalue()[text.getvalue().index("<svg") :]
+    """To stand inside an HTML page."""
+    text = encoded(figure, "svg").decode()
+    return text[text.index("<svg") :]
+
+
+def save(figure: Figure, path: Path) -> None:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in _FORMATS:
+        raise InputError(unknown("image format", format, _FORMATS))
+    storage.write_bytes(path, encoded(figure, format))
 
 
 def success_bars(comparison: Comparison) -> str:

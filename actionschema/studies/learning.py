@@ -24,7 +24,7 @@ def learn(
     schema_source: str | None = None,
     progress: Progress = silent,
 ) -> Learner:
-    """Bring the folder's run up to `trials`, starting it from the new `learner` if there is none."""
+    """Bring the folder's run up to `trials`, or start one with the new `learner`."""
     require_count("trials", trials)
     task.check()
     sources = {"schema_source": schema_source} if schema_source else {}

@@ -103,7 +103,7 @@ def _of_learner(learner: Learner) -> Method:
         robot_seconds=elapsed,
         wall_seconds=learner.seconds,
         skill_robot_seconds=sum(map(_robot_seconds, skills.values())),
-        task=learner.task and learner.task["name"],
+        task=learner.task["name"] if learner.task else None,
         curve=curve,
         findings=str(learner.explain()) if learner.trials else "",
     )

@@ -22,4 +22,6 @@ def seed_interval(successes: Sequence[int], episodes: int) -> tuple[float, float
         return low, high
     rates = np.divide(successes, episodes)
     half = stats.t.ppf(0.975, len(rates) - 1) * stats.sem(rates)
-    return max(min(low, float(rates.mean() - half)), 0), min(max(high, float(rates.mean() + half)), 1)
+    return max(min(low, float(rates.mean() - half)), 0), min(
+        max(high, float(rates.mean() + half)), 1
+    )

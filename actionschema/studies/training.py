@@ -13,15 +13,24 @@ from actionschema import storage
 from actionschema.errors import require_count
 from actionschema.learners.sac import SACSettings
 from actionschema.policies import Policy
+from actionschema.schemas import Schema
 from actionschema.studies.progress import Progress, silent
+from actionschema.studies.teaching import reaching_part
 from actionschema.studies.workers import available_cores
 from actionschema.tasks import Task, load
 
 KIND = "training run"
 
 
-def run_identity(task: Task, seed: int, settings: SACSettings) -> dict[str, Any]:
-    return {"task": task.describe(), "seed": seed, "sac": dataclasses.asdict(settings)}
+def run_identity(
+    task: Task, seed: int, settings: SACSettings, teacher: Schema | None
+) -> dict[str, Any]:
+    return {
+        "task": task.describe(),
+        "seed": seed,
+        "sac": dataclasses.asdict(settings),
+        "teacher": teacher and teacher.structure(),
+    }
 
 
 def train(
@@ -29,6 +38,7 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     *,
+    teacher: Schema | None = None,
     settings: SACSettings | None = None,
     out: storage.PathLike | None = None,
     workers: int | None = None,
@@ -36,6 +46,7 @@ def train(
 ) -> Policy:
     """Train until solved, or for `steps` steps, rounded up to a whole round of episodes.
 
+    A `teacher` first finds ways to the grasp, whose trials seed SAC. Its steps are counted too.
     With `out`, the run is saved as it goes, and the same call resumes or extends it.
     `workers` is the number of simulation threads, and changes no result.
     """
@@ -43,15 +54,17 @@ def train(
     seed = require_count("seed", seed, at_least=0)
     steps = None if steps is None else require_count("steps", steps)
     threads = available_cores() if workers is None else require_count("workers", workers)
+    if teacher is not None:
+        reaching_part(teacher)
     task.draw_scene(np.random.default_rng(0))
     with (
         storage.folder_or_temporary(out) as folder,
-        storage.claim_run(folder, KIND, run_identity(task, seed, settings)),
+        storage.claim_run(folder, KIND, run_identity(task, seed, settings, teacher)),
         _one_torch_thread(),
     ):
         from actionschema.studies.training_run import TrainingRun
 
-        return TrainingRun(task, seed, settings, folder, threads).until(steps, progress)
+        return TrainingRun(task, seed, settings, teacher, folder, threads).until(steps, progress)
 
 
 @contextmanager

@@ -17,8 +17,10 @@ from actionschema.learners.sac.trainer import Trainer
 from actionschema.policies import Policy
 from actionschema.policies.features import contact_cell, grasp_features
 from actionschema.policies.policy import POLICY_FILE
+from actionschema.schemas import Schema
 from actionschema.schemas.trials import Stream
 from actionschema.studies.progress import Progress
+from actionschema.studies.teaching import teach
 from actionschema.studies.validation import Score, Validator
 from actionschema.tasks import Task
 from actionschema.tasks.environment import REWARD_KEY, GraspVectorEnv, compute_reward
@@ -33,7 +35,13 @@ def _reward(achieved: Array, goal: Array, floor: Array) -> Array:
 
 class TrainingRun:
     def __init__(
-        self, task: Task, seed: int, settings: SACSettings, folder: Path, threads: int
+        self,
+        task: Task,
+        seed: int,
+        settings: SACSettings,
+        teacher: Schema | None,
+        folder: Path,
+        threads: int,
     ) -> None:
         self._task, self._settings, self._folder = task, settings, folder
         self._trainer = Trainer(
@@ -45,11 +53,14 @@ class TrainingRun:
             seed=seed,
         )
         self._validator = Validator(task, seed, threads)
-        starts = [task.draw_scene(Stream.VALIDATION.generator(seed, i)).start_joints for i in range(100)]
+        starts = [
+            task.draw_scene(Stream.VALIDATION.generator(seed, i)).start_joints for i in range(100)
+        ]
         self._start_joints = tuple(np.mean(starts, axis=0).tolist())
         self._history: list[dict[str, Any]] = []  # one row a validation
         self._best_layers = self._trainer.agent.actor_layers()
         self._seconds = 0.0
+        self._teacher = teacher
         if (folder / _CHECKPOINT_FILE).exists():
             self._restore()
 
@@ -62,7 +73,14 @@ class TrainingRun:
                 "or choose another folder."
             )
         limit, clock = steps or MOST_STEPS, time.perf_counter()
-        while trainer.steps < limit and not (steps is None and self._solved_at()):
+        if self._teacher is not None and not trainer.steps:
+            # Half of any budget is kept for SAC itself.
+            trainer.take_lessons(
+                teach(self._teacher, self._task, trainer.seed, steps and steps // 2, progress)
+            )
+        if trainer.examples:
+            every = max(every // 4, 1)
+        while not self._history or (trainer.steps < limit and (steps or not self._solved_at())):
             reward = trainer.run_round().returns.mean()
             if trainer.steps % every < round_steps or trainer.steps >= limit:
                 self._validate()
@@ -98,6 +116,7 @@ class TrainingRun:
             "seed": self._trainer.seed,
             "sac": dataclasses.asdict(self._settings),
             "steps": self._trainer.steps,
+            "taught_by": self._teacher and self._teacher.name,
             "validation_steps": sum(s.scenes for s in scores) * self._task.interface.horizon,
             "seconds": self._seconds,
             "solved_at": self._solved_at(),

@@ -40,9 +40,16 @@ class Validator:
         rows = np.empty((4, 0))
         for first in range(0, FULL, SCREEN):
             generators = [Stream.VALIDATION.generator(self._seed, first + i) for i in range(SCREEN)]
-            result = collect(self._env, generators, policy.act, policy.interface.horizon, REWARD_KEY)
+            result = collect(
+                self._env, generators, policy.act, policy.interface.horizon, REWARD_KEY
+            )
             last = result.last_info
-            scores = [last["is_success"], result.returns, last["position_error"], last["angle_error"]]
+            scores = [
+                last["is_success"],
+                result.returns,
+                last["position_error"],
+                last["angle_error"],
+            ]
             rows = np.hstack([rows, scores])
             if rows[0].mean() < max(to_beat - 0.1, 0.3):
                 break

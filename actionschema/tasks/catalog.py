@@ -10,7 +10,12 @@ from actionschema.policies.interface import SkillInterface
 from actionschema.schemas import Choice, Range, Schema
 from actionschema.tasks import scenes, schemas
 from actionschema.tasks.task import Task
-from actionschema.tasks.user_files import defined_in_file, find_in_file, is_file_reference, split_reference
+from actionschema.tasks.user_files import (
+    defined_in_file,
+    find_in_file,
+    is_file_reference,
+    split_reference,
+)
 
 TASKS: dict[str, Callable[[], Task]] = {
     "occluded-grasp": lambda: Task(scenes.occluded_grasp, interface=SkillInterface()),

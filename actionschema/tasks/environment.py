@@ -149,7 +149,9 @@ class GraspVectorEnv(VectorEnv):
         if not (isinstance(sensing, TruePoses) and sensing.noisy):
             return true
         worlds = zip(true.position, true.rotation, self._generators, strict=True)
-        poses = [sensing.disturb(Pose(position, rotation), rng) for position, rotation, rng in worlds]
+        poses = [
+            sensing.disturb(Pose(position, rotation), rng) for position, rotation, rng in worlds
+        ]
         return Pose(np.array([p.position for p in poses]), np.array([p.rotation for p in poses]))
 
     def _observe(self) -> tuple[Observation, Array, dict[str, Any]]:

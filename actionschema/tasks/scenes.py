@@ -64,9 +64,7 @@ def mixed(
     return Scene((solid,), bin, _near(RAISED_JOINTS, rng), kind=kind)
 
 
-def roll(
-    rng: np.random.Generator, *, mass: float = 0.25, finger_friction: float = 0.4
-) -> Scene:
+def roll(rng: np.random.Generator, *, mass: float = 0.25, finger_friction: float = 0.4) -> Scene:
     """Platt's first experiment: an upright towel roll, 20 cm by 10 cm."""
     solid = Cylinder(0.05, 0.2, mass=mass, at=_about_the_middle(rng))
     return _on_the_table(solid, finger_friction, "upright", rng)

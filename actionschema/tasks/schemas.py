@@ -60,12 +60,16 @@ def pick() -> Schema:
 
 def grasp_roll() -> Schema:
     """Platt's first experiment, with a hold and a lift so that its success is physical."""
-    return _localize_reach_grasp_hold_lift("grasp-roll", TouchGrasp("three", first_residual=0.05), Lift())
+    return _localize_reach_grasp_hold_lift(
+        "grasp-roll", TouchGrasp("three", first_residual=0.05), Lift()
+    )
 
 
 def lift_box() -> Schema:
     """Platt's second experiment."""
-    return _localize_reach_grasp_hold_lift("lift-box", TouchGrasp("virtual"), Lift(swing=radians(10), moment=0.1))
+    return _localize_reach_grasp_hold_lift(
+        "lift-box", TouchGrasp("virtual"), Lift(swing=radians(10), moment=0.1)
+    )
 
 
 def _localize_reach_grasp_hold_lift(name: str, grasp: TouchGrasp, lift: Lift) -> Schema:

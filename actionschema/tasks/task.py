@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -55,7 +55,9 @@ class Task:
     sensing: TruePoses | DepthCameras = field(default_factory=TruePoses)
     interface: SkillInterface = OPEN_INTERFACE
     source: str | None = None  # what `tasks.load` finds it by
-    _idle_robots: dict[tuple[int, str], SimulatedRobot] = field(default_factory=dict, init=False, repr=False)
+    _idle_robots: dict[tuple[int, str], SimulatedRobot] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def __post_init__(self) -> None:
         if not callable(self.scenes):

@@ -53,7 +53,10 @@ def test_learn_resumes_extends_and_refuses(cli):
 
 
 def test_compare_and_report(cli):
-    methods = cli("compare mine.py --method mine.py --method old=paper:mine.py --trials 8 --episodes 5 --seeds 2 --workers 1 --out study --json")["methods"]  # noqa: E501
+    methods = cli(
+        "compare mine.py --method mine.py --method old=paper:mine.py "
+        "--trials 8 --episodes 5 --seeds 2 --workers 1 --out study --json"
+    )["methods"]
     assert list(methods) == ["mine.py", "old"]
     assert {"success", "interval", "steps", "seconds"} <= methods["old"].keys()
     Path("study/report.html").unlink()
@@ -62,7 +65,9 @@ def test_compare_and_report(cli):
 
 
 def test_train_then_evaluate(cli):
-    result = cli("train occluded-grasp --steps 80 --sac worlds=2 --set mass=0.1..0.2 --out run --json")
+    result = cli(
+        "train occluded-grasp --steps 80 --sac worlds=2 --set mass=0.1..0.2 --out run --json"
+    )
     assert (result["solved"], result["steps"]) == (False, 80)
     evaluation = cli("evaluate run --episodes 1 --json")
     assert evaluation["task"]["settings"]["mass"]["high"] == 0.2

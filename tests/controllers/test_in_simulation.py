@@ -29,7 +29,11 @@ SQUARELY = Orient(math.pi / 2).subject_to(Reach(0))
 
 @contextmanager
 def trial_of(scene, **options):
-    task = tasks.load(scene, **options) if isinstance(scene, str) else Task(lambda rng: scene, **options)
+    task = (
+        tasks.load(scene, **options)
+        if isinstance(scene, str)
+        else Task(lambda rng: scene, **options)
+    )
     with task.trial(np.random.default_rng(0)) as trial:
         yield trial
 
@@ -45,7 +49,13 @@ def run(trial, *actions):
 def test_localize_reports_the_shape():
     with trial_of(Scene([Cylinder(0.02, 0.12)])) as trial:
         context = run(trial, Localize()).context
-    assert context == {"length": 0.12, "width": 0.04, "height": 0.12, "eccentricity": 3, "upright": 1}
+    assert context == {
+        "length": 0.12,
+        "width": 0.04,
+        "height": 0.12,
+        "eccentricity": 3,
+        "upright": 1,
+    }
 
 
 @pytest.mark.parametrize("tick", [0.02, 0.05, 0.1])
@@ -94,7 +104,9 @@ def test_an_unreachable_move_fails():
 def test_move_in_each_frame():
     with trial_of(Scene([BAR])) as trial:
         start = trial.robot.state.hand
-        assert run(trial, Move(Pose.from_rotation_vector((0, 0, 0.05), (0, 0, 0.5)), "hand")).succeeded
+        assert run(
+            trial, Move(Pose.from_rotation_vector((0, 0, 0.05), (0, 0, 0.5)), "hand")
+        ).succeeded
         assert start.displacement_to(trial.robot.state.hand) == pytest.approx(
             [0, 0, -0.05, 0, 0, -0.5], abs=0.02
         )
@@ -149,7 +161,9 @@ def test_the_pivot_exposes_the_grasp(physics):
 
 def test_a_pivot_that_stops_early_leaves_the_grasp_occluded():
     with trial_of("occluded-grasp") as trial:
-        outcome = run(trial, Localize(), Beside(0.3), Push(), Pivot(0.6, 18, 0.05), ReachGrasp(0.08))
+        outcome = run(
+            trial, Localize(), Beside(0.3), Push(), Pivot(0.6, 18, 0.05), ReachGrasp(0.08)
+        )
     assert outcome.reason == "the floor occludes the grasp"
 
 

@@ -33,7 +33,9 @@ def test_a_rank_one_update_and_leaving_out_equal_building_again():
 
 def test_expectation_propagation_matches_the_exact_posterior():
     points, signs = POINTS[:5], np.sign(VALUES[:5])
-    prior = np.random.default_rng(1).multivariate_normal(np.zeros(5), KERNEL(points, points), 200_000)
+    prior = np.random.default_rng(1).multivariate_normal(
+        np.zeros(5), KERNEL(points, points), 200_000
+    )
     exact = np.average(prior, axis=0, weights=ndtr(signs * prior).prod(axis=1))
     mean, _ = Posterior(KERNEL, points, *propagate(KERNEL, points, signs)).predict(points)
     assert mean == pytest.approx(exact, abs=0.03)

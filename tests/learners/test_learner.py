@@ -178,11 +178,17 @@ def test_a_run_is_extended_and_never_overwritten():
     learner.save("run")
     learner.practice(TASK, 2)
     learner.save("run")
-    for other, message in [(practised(trials=3), "does not have"), (Learner(AIMING, 1), "seed was 0")]:
+    for other, message in [
+        (practised(trials=3), "does not have"),
+        (Learner(AIMING, 1), "seed was 0"),
+    ]:
         with pytest.raises(StorageError, match=message):
             other.save("run")
     with pytest.raises(StorageError, match=r"Range\(0, 1\).*Range\(0, 2\)"):
-        Learner.load("run", Schema("aiming", AIMING.steps[0], Step("aimed", aim(Range(0, 2))), AIMING.steps[2]))
+        Learner.load(
+            "run",
+            Schema("aiming", AIMING.steps[0], Step("aimed", aim(Range(0, 2))), AIMING.steps[2]),
+        )
     assert len(Path("run/trials.jsonl").read_text().splitlines()) == 5
 
 
@@ -196,6 +202,8 @@ def test_a_simulator_fault_is_reported_and_not_learned_from():
     def explode(world):
         raise SimulatorFault("unstable")
 
-    learner = practised(Schema("s", Step("aimed", aim(Range(0, 1))), Step("gone", explode)), trials=3)
+    learner = practised(
+        Schema("s", Step("aimed", aim(Range(0, 1))), Step("gone", explode)), trials=3
+    )
     assert [(trial.fault, trial.succeeded) for trial in learner.trials] == [(True, False)] * 3
     assert learner.ask().probability == 0.5

@@ -96,8 +96,12 @@ def test_the_numpy_policy_is_the_torch_actor_without_noise(pivoting):
 
 def test_the_agent_finds_the_best_action_of_a_one_step_problem():
     rng = np.random.default_rng(0)
-    settings = SACSettings(hidden=32, batch=64, discount=0, novelty=0, relabel_share=0, reward_scale=1)
-    problem = GoalProblem(lambda o, g: g, lambda a, g, _: -np.abs(a - g)[..., 0], lambda o: np.zeros(2, int))
+    settings = SACSettings(
+        hidden=32, batch=64, discount=0, novelty=0, relabel_share=0, reward_scale=1
+    )
+    problem = GoalProblem(
+        lambda o, g: g, lambda a, g, _: -np.abs(a - g)[..., 0], lambda o: np.zeros(2, int)
+    )
     replay, agent = Replay(problem, settings, horizon=1), Agent(1, 1, settings, seed=0)
     for goal, action in rng.uniform(-1, 1, (500, 2, 1)):
         path = np.array([[0], action])

@@ -32,7 +32,7 @@ class Known(Knowledge):
             {p: self.parameters[p].value_at(c[i]) for p, c in columns.items() if not np.isnan(c[i])}
             for i in range(rows)
         ]
-        return Estimate(*[np.array([chance(name, choices) for choices in made])] * 3)
+        return Estimate.of([chance(name, choices) for choices in made], rows)
 
     def success(self, option, runner, units, rows):
         return self._table(option.path if option else "verdict", units, rows)
@@ -48,14 +48,22 @@ def brute_force(schema, state, earlier):
     best = 0
     for option in schema.options(state):
         for values in itertools.product(*(p.options for p in option.parameters.values())):
-            made = {**earlier, **option.selects, **dict(zip(option.parameters, values, strict=True))}
+            made = {
+                **earlier,
+                **option.selects,
+                **dict(zip(option.parameters, values, strict=True)),
+            }
             odds = {s.state: chance(name, made) for name, s in option.successors.items()}
-            onward = sum(w * brute_force(schema, s, made) for s, w in odds.items()) / sum(odds.values())
+            onward = sum(w * brute_force(schema, s, made) for s, w in odds.items()) / sum(
+                odds.values()
+            )
             best = max(best, chance(option.path, made) * onward)
     return best
 
 
-INNER = Schema("inner", Step("i", act(Choice(1, 2))), Step("j", {"p": act(), "q": act(Choice(3, 4))}))
+INNER = Schema(
+    "inner", Step("i", act(Choice(1, 2))), Step("j", {"p": act(), "q": act(Choice(3, 4))})
+)
 CHAIN = Schema(
     "chain",
     Step("a", {"one": act(Choice(1, 2, 3)), "two": act(), "nested": INNER}),

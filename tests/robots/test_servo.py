@@ -51,7 +51,8 @@ def test_the_jacobian_matches_finite_differences(robot):
     set_moving(robot)
     model, joints = robot.simulation.models[0], robot.state.joints
     columns = [
-        kinematics(model, joints - step)[0].displacement_to(kinematics(model, joints + step)[0]) / 2e-6
+        kinematics(model, joints - step)[0].displacement_to(kinematics(model, joints + step)[0])
+        / 2e-6
         for step in 1e-6 * np.eye(7)
     ]
     assert robot.state.jacobian == pytest.approx(np.transpose(columns), abs=1e-6)
@@ -90,7 +91,9 @@ def test_the_posture_does_not_accelerate_the_hand(robot, law):
 
 def test_a_quaternion_and_its_negative_give_one_torque(robot):
     wxyz = np.array([0.1, 0.2, 0.9, 0.1])
-    first, second = (torques(robot, Impedance(Pose.from_wxyz((0.5, 0, 0.3), q))) for q in (wxyz, -wxyz))
+    first, second = (
+        torques(robot, Impedance(Pose.from_wxyz((0.5, 0, 0.3), q))) for q in (wxyz, -wxyz)
+    )
     assert first == pytest.approx(second)
 
 

@@ -49,7 +49,9 @@ def test_the_check_of_a_nested_step_runs_after_its_last_action():
     assert [step.action for step in episode.steps] == ["a.x", "a.y"]
 
 
-@pytest.mark.parametrize(("state", "path"), [("left", ["look", "l", "end"]), ("right", ["look", "r", "end"])])
+@pytest.mark.parametrize(
+    ("state", "path"), [("left", ["look", "l", "end"]), ("right", ["look", "r", "end"])]
+)
 def test_the_policy_branches_on_the_state_reached(state, path):
     episode, log = run(
         Step(("left", "right"), note("look", state=state), name="looked"),

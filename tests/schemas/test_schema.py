@@ -35,7 +35,9 @@ def test_an_action_used_twice_has_two_sets_of_parameters():
 
 
 def test_every_concrete_action_maps_back_to_what_the_policy_asks_for():
-    outer = Schema("outer", Step("ready", act()), Step("held", {"own": localize_reach_grasp(), "b": act()}))
+    outer = Schema(
+        "outer", Step("ready", act()), Step("held", {"own": localize_reach_grasp(), "b": act()})
+    )
     assert [option.path for option in outer.options("ready")] == ["held.own.localized", "held.b"]
     for state, options in outer.unfolded.options.items():
         for option in options:
@@ -61,7 +63,10 @@ def test_parameters_are_found_inside_tuples_and_among_defaults():
 
     made = shove(offset=(0, Range(0, 1)))
     assert set(made.parameters) == {"force", "offset.1"}
-    assert made.bind({"force": 1.5, "offset.1": 0.2}).arguments == {"force": 1.5, "offset": (0, 0.2)}
+    assert made.bind({"force": 1.5, "offset.1": 0.2}).arguments == {
+        "force": 1.5,
+        "offset": (0, 0.2),
+    }
 
 
 BROKEN = {

@@ -74,7 +74,9 @@ def test_workers_change_no_result():
 
 def test_a_stored_episode_replays_bit_for_bit():
     task = asc.tasks.load("occluded-grasp")
-    learner = asc.Learner(asc.Schema("s", asc.Step("a", asc.controllers.Skill.load("occluded-grasp"))))
+    learner = asc.Learner(
+        asc.Schema("s", asc.Step("a", asc.controllers.Skill.load("occluded-grasp")))
+    )
     learner.practice(task, 2)
     learner.save("run")
     with task.trial(Stream.PRACTICE.generator(0, 1)) as trial:

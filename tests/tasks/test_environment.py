@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import gymnasium
@@ -44,12 +45,14 @@ def test_the_first_observation_and_reward_are_the_published_ones():
     assert observation["observation"][7:14] == pytest.approx([0.65, 0, 0.09, 1, 0, 0, 0])
     grasp = Pose.from_xyz_wxyz(observation["desired_goal"])
     assert grasp.position == pytest.approx([-0.055, 0, 0])
-    assert grasp.rotation.T == pytest.approx(np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]]))
+    assert pytest.approx(np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])) == grasp.rotation.T
     # At the grasp itself only the occlusion is left: two markers 15 mm under, and one 65 mm.
     at_goal = env.compute_reward(observation["desired_goal"], observation["desired_goal"], info)
     assert at_goal == pytest.approx(-200 * (0.015 + 0.015 + 0.065) / 6)
     expected = at_goal - 50 * info["position_error"] - 2 * info["angle_error"]
-    assert env.compute_reward(observation["achieved_goal"], observation["desired_goal"], [info]) == pytest.approx(expected)
+    assert env.compute_reward(
+        observation["achieved_goal"], observation["desired_goal"], [info]
+    ) == pytest.approx(expected)
 
 
 def test_the_time_limit_is_a_truncation_with_the_true_last_observation():
@@ -75,7 +78,9 @@ def test_randomization_does_not_compound():
     from actionschema import Range
 
     size = (Range(0.14, 0.16), 0.2, 0.05)
-    env = gymnasium.make_vec(ID, 10, mass=Range(0.1, 0.2), floor_friction=Range(0.1, 0.5), size=size)
+    env = gymnasium.make_vec(
+        ID, 10, mass=Range(0.1, 0.2), floor_friction=Range(0.1, 0.5), size=size
+    )
     env.reset(seed=0)
     drawn = []
     for _ in range(100):
@@ -97,7 +102,7 @@ def test_a_simulator_fault_truncates_and_is_no_success():
 
 
 def test_bad_options_and_actions_are_refused():
-    with pytest.raises(InputError, match="Did you mean 'mass'.*wall_gap"):
+    with pytest.raises(InputError, match=r"Did you mean 'mass'.*wall_gap"):
         gymnasium.make(ID, mas=1)
     with pytest.raises(InputError, match="Valid: default, reference"):
         tasks.load("mixed", physics="fast")
@@ -125,7 +130,7 @@ def test_grasp_ids_run_round_the_box_without_a_jump():
     assert side_grasp(BOX, 1.25).position == pytest.approx([-0.055, -0.08, 0])
     assert side_grasp(BOX, 2).rotation[:, 2] == pytest.approx([0.5**0.5, -(0.5**0.5), 0])
     grasps = [side_grasp(BOX, grasp_id) for grasp_id in np.linspace(0, 4, 401)]
-    for before, after in zip(grasps, grasps[1:], strict=False):
+    for before, after in itertools.pairwise(grasps):
         assert before.distance_to(after) < 0.004
         assert before.angle_to(after) < 0.035
 

@@ -28,6 +28,7 @@ class ClassifierModel:
         self._template, self._parameters = classifier, parameters
         self._seen: list[Observation] = []
         self._fitted = 0
+        self._classifier: Any = None
 
     def observe(self, observation: Observation) -> None:
         self._seen.append(observation)
@@ -48,8 +49,8 @@ class ClassifierModel:
         chance = chance.clip(0.02, 0.98)
         gap = squared_distances(points, self._points).min(axis=1)
         doubt = 0.7 * (1 - np.exp(-gap / (2 * _FAMILIAR**2)))
-        bounds = [chance, chance + doubt * (1 - chance), chance * (1 - doubt)]
-        return Estimate(*np.broadcast_to(bounds, (3, rows)))
+        hoped = chance + doubt * (1 - chance)
+        return Estimate.of([chance, hoped, chance * (1 - doubt), hoped], rows)
 
     def _fit(self, count: int) -> None:
         from sklearn.base import clone

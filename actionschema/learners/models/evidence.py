@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from actionschema.geometry import Array
 from actionschema.schemas.parameters import Choice, Parameter
@@ -28,6 +29,12 @@ class Estimate(NamedTuple):
     probability: Array
     optimistic: Array  # how good it could plausibly be
     pessimistic: Array
+    exploring: Array  # what a learner ranks by while it practises
+
+    @classmethod
+    def of(cls, chances: ArrayLike, rows: int) -> Estimate:
+        """From a row for each field, with one column or `rows` of them."""
+        return cls(*np.broadcast_to(chances, (len(cls._fields), rows)))
 
 
 class SuccessModel(Protocol):
@@ -39,7 +46,7 @@ class SuccessModel(Protocol):
 
 
 def uninformed(rows: int) -> Estimate:
-    return Estimate(np.full(rows, 0.5), np.full(rows, 0.95), np.full(rows, 0.05))
+    return Estimate.of([[0.5], [0.95], [0.05], [0.95]], rows)
 
 
 class Encoder:
@@ -65,9 +72,13 @@ class Encoder:
         self._options, self._counts = np.array(options), np.array(counts)
         self.column_names = [self.names[index] for index in sources]
         # How small a context value's span is beside its size. Sensor noise on a constant is tiny.
-        steadiness = 0.2 * np.maximum(np.abs(self._low), np.abs(self._low + self._span)) / self._span
+        steadiness = (
+            0.2 * np.maximum(np.abs(self._low), np.abs(self._low + self._span)) / self._span
+        )
         self.steadiness = steadiness[self._sources].clip(1, 4)
         self.discrete = self._counts > 0
+        chosen = np.array([name.startswith((OWN, EARLIER)) for name in self.column_names], bool)
+        self.ranged = chosen & ~self.discrete
         # Two options of a choice lie 1 apart, however many there are.
         self._levels = np.where(self._counts > 2, np.sqrt(0.5), 1.0)
         failed = [name.startswith(FAILED) for name in self.column_names]

@@ -1,4 +1,4 @@
-"""Gaussian-process algebra: a Matérn 5/2 kernel plus a constant, with Gaussian or probit sites."""
+"""Gaussian-process algebra: a stationary kernel plus a constant, with Gaussian or probit sites."""
 
 from __future__ import annotations
 
@@ -34,17 +34,15 @@ class Kernel:
         values = np.exp(logs)
         return cls(values[:-3], *values[-3:].tolist())
 
-    def distances(self, a: Array, b: Array) -> Array:
-        scale = math.sqrt(5) / self.scales
-        return np.sqrt(squared_distances(a * scale, b * scale))
+    def correlations(self, a: Array, b: Array) -> Array:
+        """Rational quadratic. Its long tail carries trends across the space, and it is cheap."""
+        scale = math.sqrt(2) / self.scales
+        spread = squared_distances(a * scale, b * scale)
+        spread += 1
+        return np.reciprocal(np.sqrt(spread, out=spread), out=spread)
 
     def __call__(self, a: Array, b: Array) -> Array:
-        r = self.distances(a, b)
-        return self.amplitude**2 * _matern(r, np.exp(-r)) + self.offset**2
-
-
-def _matern(r: Array, decay: Array) -> Array:
-    return ((r / 3 + 1) * r + 1) * decay
+        return self.amplitude**2 * self.correlations(a, b) + self.offset**2
 
 
 def _whitener(covariance: Array) -> Array:
@@ -120,17 +118,20 @@ def negative_log_evidence(
 ) -> tuple[float, Array]:
     """With its gradient by the kernel's logs."""
     kernel = Kernel.from_logs(logs)
-    r = kernel.distances(points, points)
-    decay = kernel.amplitude**2 * np.exp(-r)
-    smooth = _matern(r, decay)
+    correlations = kernel.correlations(points, points)
+    smooth = kernel.amplitude**2 * correlations
     whitener = _whitener(smooth + kernel.offset**2 + np.diag(variances + kernel.noise**2))
     inverse = whitener.T @ whitener
     weights = inverse @ values
     slack = inverse - np.outer(weights, weights)
-    radial = slack * (1 + r) * decay * (5 / 3)
+    radial = 2 * slack * smooth * correlations**2
     scaled = points / kernel.scales
     by_scale = radial.sum(axis=1) @ scaled**2 - np.einsum("ij,ij->j", scaled, radial @ scaled)
-    others = (np.vdot(slack, smooth), slack.sum() * kernel.offset**2, slack.trace() * kernel.noise**2)
+    others = (
+        np.vdot(slack, smooth),
+        slack.sum() * kernel.offset**2,
+        slack.trace() * kernel.noise**2,
+    )
     loss = 0.5 * values @ weights - np.log(whitener.diagonal()).sum()
     return float(loss), np.append(by_scale, others)
 
@@ -143,7 +144,7 @@ def fit_kernel(
 
     def objective(offsets: Array) -> tuple[float, Array]:
         loss, slope = negative_log_evidence(centre + spreads * offsets, points, values, variances)
-        return loss + 0.5 * offsets @ offsets, spreads * slope + offsets
+        return loss + 0.5 * float(offsets @ offsets), spreads * slope + offsets
 
     result = minimize(
         objective,

@@ -24,6 +24,7 @@ _REFIT_GROWTH = 1.2
 _RECENT, _SPREAD_OUT = 48, 80  # the observations that a posterior is built on, at most
 _EXTENSIONS = 32  # rank-one updates before it is built again
 _MARGIN_HEAD_START = 3.0  # nats: margins are trusted until they predict outcomes clearly worse
+_EDGE_RESTRAINT = 0.7  # standard deviations less optimism
 _FAITH = 2.0  # trials' worth of trust in the model, against nearby surprises
 _CHANGE_THRESHOLD = 7.0  # nats
 
@@ -77,14 +78,18 @@ class LatentModel:
             return uninformed(rows)
         if self._uneventful:
             chance = 1 - 0.5 / (len(self._seen) + 1) ** 1.5
-            return Estimate(*np.broadcast_to([[chance], [1], [chance]], (3, rows)))
+            return Estimate.of([[chance], [1], [chance], [1]], rows)
         self._catch_up()
         posterior = self._posterior
         points = self._encoder.of_inputs({**inputs, EPOCH: self._epoch}, rows, posterior.points)
         covariances = posterior.kernel(posterior.points, points)
-        chances = self._likelihood.chances(*posterior.predict_from(covariances))
+        mean, variance = posterior.predict_from(covariances)
+        # Doubt is greatest at the ends of the ranges, where a trial also tells the least.
+        offsets = (2 * points[:, self._encoder.ranged] - 1) ** 2
+        restraint = _EDGE_RESTRAINT * offsets.max(axis=1, initial=0) ** 2
+        chances = self._likelihood.chances(mean, variance, restraint)
         chances *= 1 - self._let_down(covariances)
-        return Estimate(*np.broadcast_to(chances, (3, rows)))
+        return Estimate.of(chances, rows)
 
     def _let_down(self, covariances: Array) -> Array | float:
         """How often trials near each point failed though the model was sure of them.

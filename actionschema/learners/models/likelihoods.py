@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import ndtr
@@ -35,7 +35,7 @@ class _Beliefs(NamedTuple):
 _OF_OUTCOMES = _Beliefs({OWN: 0.2, EARLIER: 0.22, CONTEXT: 0.7, EPOCH: 0.5}, 0.35, 2.0)
 _OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5, 1.5)
 _DISCRETE_SCALE = 1.2
-_PESSIMISM = 1.5  # standard deviations
+_PLAUSIBLE = 1.5  # standard deviations
 # While exploring, a margin counts as safe only well clear of zero. So the learner keeps moving
 # away from the edge of failure after its first success.
 _COMFORT = 0.3
@@ -46,8 +46,11 @@ class Likelihood(Protocol):
 
     kernel: Kernel
 
-    def chances(self, mean: Array, variance: Array) -> Array:
-        """Three rows: the probability of success, then at its best and its worst."""
+    def chances(self, mean: Array, variance: Array, restraint: Array | float = 0) -> Array:
+        """A row for each field of an `Estimate`.
+
+        `restraint` takes that many standard deviations off the optimism.
+        """
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior: ...
 
@@ -59,16 +62,19 @@ def signs_of(observations: Sequence[Observation]) -> Array:
 
 
 def _prior_scales(encoder: Encoder, beliefs: _Beliefs) -> tuple[Array, Array]:
-    """Medians and spreads. A value that barely varies is probably noise, but the data may object."""
+    """Medians and spreads. A value that barely varies is likely noise, but data may object."""
     roles = (name[: name.index(":") + 1] for name in encoder.column_names)
     scales = [beliefs.scales.get(role, _DISCRETE_SCALE) for role in roles]
     medians = np.where(encoder.discrete, _DISCRETE_SCALE, scales) * encoder.steadiness
     return medians, beliefs.spread + np.log(encoder.steadiness) / 2
 
 
-def _chances(mean: Array, variance: Array, noise: Any, beliefs: _Beliefs) -> Array:
-    shifts = np.array([[0], [beliefs.optimism], [-_PESSIMISM]]) * np.sqrt(variance)
-    return ndtr((mean + shifts) / np.sqrt(variance + noise))
+def _chances(mean: Array, variance: Array, noise: Array | float, optimism: Array | float) -> Array:
+    doubt = np.sqrt(variance)
+    means = np.array(
+        [mean, mean + _PLAUSIBLE * doubt, mean - _PLAUSIBLE * doubt, mean + optimism * doubt]
+    )
+    return ndtr(means / np.sqrt(variance + noise))
 
 
 class Outcomes:
@@ -84,8 +90,8 @@ class Outcomes:
         if signs.min() < signs.max():
             self.kernel = fit_kernel(prior, spreads, points, *propagate(prior, points, signs))
 
-    def chances(self, mean: Array, variance: Array) -> Array:
-        return _chances(mean, variance, 1, _OF_OUTCOMES)
+    def chances(self, mean: Array, variance: Array, restraint: Array | float = 0) -> Array:
+        return _chances(mean, variance, 1, _OF_OUTCOMES.optimism - restraint)
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior:
         return Posterior(self.kernel, points, *propagate(self.kernel, points, signs_of(seen)))
@@ -108,9 +114,9 @@ class Margins:
         spreads = np.append(spreads, [0.5, 0.3, 0.9])
         self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
 
-    def chances(self, mean: Array, variance: Array) -> Array:
-        noise = self.kernel.noise**2 + np.array([[0], [_COMFORT**2], [0]])
-        return _chances(mean, variance, noise, _OF_MARGINS)
+    def chances(self, mean: Array, variance: Array, restraint: Array | float = 0) -> Array:
+        noise = self.kernel.noise**2 + np.array([[0], [0], [0], [_COMFORT**2]])
+        return _chances(mean, variance, noise, _OF_MARGINS.optimism - restraint)
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior:
         return Posterior(self.kernel, points, *self._sites(seen))

@@ -12,6 +12,8 @@ from actionschema.learners.sac.networks import Stack, squashed_gaussian
 from actionschema.learners.sac.replay import Transitions
 from actionschema.learners.sac.settings import SACSettings
 
+_IMITATION = 1.0  # the weight of the cloning term
+
 
 class Agent(nn.Module):
     def __init__(self, features: int, actions: int, settings: SACSettings, seed: int) -> None:
@@ -26,10 +28,10 @@ class Agent(nn.Module):
         self.average = Stack(1, [features, *hidden, 2 * actions], False, generator)
         self.average.requires_grad_(False).load_state_dict(self.actor.state_dict())
         self.log_temperature = nn.Parameter(torch.tensor(math.log(settings.initial_temperature)))
-        self._actor_parameters = [*self.actor.parameters(), self.log_temperature]
-        self._average_parameters = list(self.average.parameters())
-        self._critic_parameters = list(self.critics.parameters())
-        self._target_parameters = list(self.targets.parameters())
+        self._actor_parameters: list[Tensor] = [*self.actor.parameters(), self.log_temperature]
+        self._average_parameters: list[Tensor] = list(self.average.parameters())
+        self._critic_parameters: list[Tensor] = list(self.critics.parameters())
+        self._target_parameters: list[Tensor] = list(self.targets.parameters())
         self._optimizers = {
             "actor": torch.optim.Adam(self._actor_parameters, settings.actor_rate, fused=True),
             "critic": torch.optim.Adam(self._critic_parameters, settings.critic_rate, fused=True),
@@ -47,8 +49,13 @@ class Agent(nn.Module):
         layers.append((weight[:, : self.action_size], bias[: self.action_size]))
         return tuple((weight.copy(), bias.copy()) for weight, bias in layers)
 
-    def learn(self, transitions: Transitions, rng: np.random.Generator, entropy: float) -> None:
-        """One update for each batch that `transitions` holds. `entropy` is for one dimension."""
+    def learn(
+        self, transitions: Transitions, rng: np.random.Generator, entropy: float, imitated: int = 0
+    ) -> None:
+        """One update for each batch that `transitions` holds.
+
+        `entropy` is for one action dimension. The first `imitated` rows of a batch are a teacher's.
+        """
         noise = rng.standard_normal((2, *transitions.actions.shape), dtype=np.float32)
         columns = [torch.from_numpy(array) for array in (*transitions, *noise)]
         for batch in zip(*(column.split(self.settings.batch) for column in columns), strict=True):
@@ -57,7 +64,7 @@ class Agent(nn.Module):
             self._update_critics(features, actions, wanted)
             self.updates += 1
             if self.updates % self.settings.actor_every == 0:
-                self._update_actor(features, own_noise, entropy)
+                self._update_actor(features, own_noise, entropy, actions[:imitated])
 
     @torch.no_grad()
     def _soft_value(self, features: Tensor, noise: Tensor) -> Tensor:
@@ -72,11 +79,17 @@ class Agent(nn.Module):
             rate = self.settings.target_rate
             torch._foreach_lerp_(self._target_parameters, self._critic_parameters, rate)
 
-    def _update_actor(self, features: Tensor, noise: Tensor, entropy: float) -> None:
-        actions, log_density = squashed_gaussian(self.actor(features)[0], noise)
+    def _update_actor(self, features: Tensor, noise: Tensor, entropy: float, shown: Tensor) -> None:
+        head = self.actor(features)[0]
+        actions, log_density = squashed_gaussian(head, noise)
         values = self._blend(self.critics(torch.cat([features, actions], dim=-1))[..., 0])
         loss = (self.log_temperature.detach().exp() * log_density - values).mean()
-        loss = loss - self.log_temperature * (log_density.detach().mean() + entropy * self.action_size)
+        loss = loss - self.log_temperature * (
+            log_density.detach().mean() + entropy * self.action_size
+        )
+        if len(shown):
+            own = head[: len(shown), : self.action_size].tanh()
+            loss = loss + _IMITATION * (own - shown).square().sum(dim=-1).mean()
         self._descend("actor", loss, self._actor_parameters)
         with torch.no_grad():
             rate = max(self.settings.averaging_rate, 10 / (10 + self.updates))
@@ -86,7 +99,7 @@ class Agent(nn.Module):
         first, second = values
         return (first + second - self.settings.pessimism * (first - second).abs()) / 2
 
-    def _descend(self, optimizer: str, loss: Tensor, parameters: list[nn.Parameter]) -> None:
+    def _descend(self, optimizer: str, loss: Tensor, parameters: list[Tensor]) -> None:
         for parameter, gradient in zip(
             parameters, torch.autograd.grad(loss, parameters), strict=True
         ):

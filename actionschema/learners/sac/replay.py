@@ -1,6 +1,6 @@
 """Whole episodes, sampled as n-step transitions with hindsight goals."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +20,17 @@ class Rollout(NamedTuple):
     goal: Array
     actions: Array  # (T, ...)
     reward_inputs: Array  # (T, ...): what the reward needs to know of each step's result
+
+    def pieces(self, length: int) -> Iterator["Rollout"]:
+        for start in range(0, len(self.actions), length):
+            states, steps = slice(start, start + length + 1), slice(start, start + length)
+            yield Rollout(
+                self.observations[states],
+                self.achieved[states],
+                self.goal,
+                self.actions[steps],
+                self.reward_inputs[steps],
+            )
 
 
 class Transitions(NamedTuple):
@@ -107,6 +118,10 @@ class Replay:
     def _array(self, name: str, width: int) -> Array:
         if name not in self._arrays:
             # Pages of zeros take no memory until they are written to.
-            shape = (self.settings.replay_episodes, 1 if name == "goal" else self.horizon + 1, width)
+            shape = (
+                self.settings.replay_episodes,
+                1 if name == "goal" else self.horizon + 1,
+                width,
+            )
             self._arrays[name] = np.zeros(shape, np.float32)
         return self._arrays[name]

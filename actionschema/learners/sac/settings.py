@@ -26,10 +26,15 @@ class SACSettings:
     # goal, and low to be precise once all do.
     first_entropy: float = 0.0
     last_entropy: float = -1.0
+    # If not 0, it falls over this many steps instead. That suits a mix of easy and hard scenes,
+    # where mastering the easy ones would end the exploration of the hard ones.
+    cooling_steps: int = 0
     averaging_rate: float = 0.005  # the policy is a running average of the actor, which swings
     novelty: float = 10.0  # a bonus of novelty / √visits, in the reward's unit, while learning
     noise_correlation: float = 0.7  # of exploration noise, from one step to the next
     relabel_share: float = 0.6  # of each batch, with a goal that the episode reached later
+    taught_share: float = 0.25  # of each batch, from a teacher's successes, which are imitated
+    taught_updates_per_step: float = 1.0
     worlds: int = 8  # episodes collected between rounds of updates
     random_episodes: int = 32  # before the policy takes over
     replay_episodes: int = 25_000
@@ -46,11 +51,26 @@ class SACSettings:
         counts = ("hidden", "layers", "batch", "actor_every", "return_steps", "worlds")
         for name in (*counts, "replay_episodes", "validate_every"):
             require_count(name, getattr(self, name))
+        require_count("cooling_steps", self.cooling_steps, at_least=0)
         require_count("random_episodes", self.random_episodes, at_least=0)
-        rates = ("updates_per_step", "reward_scale", "actor_rate", "critic_rate")
+        rates = (
+            "updates_per_step",
+            "taught_updates_per_step",
+            "reward_scale",
+            "actor_rate",
+            "critic_rate",
+        )
         for name in (*rates, "initial_temperature"):
             require_positive(name, getattr(self, name))
-        for name in ("discount", "pessimism", "averaging_rate", "target_rate", "noise_correlation", "relabel_share"):
+        for name in (
+            "discount",
+            "pessimism",
+            "taught_share",
+            "averaging_rate",
+            "target_rate",
+            "noise_correlation",
+            "relabel_share",
+        ):
             require_number(name, getattr(self, name), at_least=0, at_most=1)
         require_number("novelty", self.novelty, at_least=0)
         require_number("first_entropy", self.first_entropy)

@@ -1,7 +1,8 @@
 """Alternates collecting episodes from a vector goal environment with updating the agent."""
 
+import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from gymnasium.vector import VectorEnv
 
 from actionschema.geometry import Array
 from actionschema.learners.sac.agent import Agent
-from actionschema.learners.sac.replay import GoalProblem, Replay, Rollout
+from actionschema.learners.sac.replay import GoalProblem, Replay, Rollout, Transitions
 from actionschema.learners.sac.settings import SACSettings
 from actionschema.schemas.trials import Stream
 
@@ -54,7 +55,18 @@ def collect(
     )
     rollouts = [Rollout(*(column[i] for column in columns)) for i in np.flatnonzero(~faulted)]
     last = {**infos[-1], "fault": faulted, "is_success": infos[-1]["is_success"] & ~faulted}
-    return Collected(rollouts, returns, by_world(infos, "is_success").any(axis=1), last)
+    return Collected(rollouts, returns, by_world(infos, "is_success").max(axis=1), last)
+
+
+def _interleaved(first: Transitions, second: Transitions, batches: int) -> Transitions:
+    """Batches that each begin with their share of `first`."""
+    pairs = (
+        zip(np.split(a, batches), np.split(b, batches), strict=True)
+        for a, b in zip(first, second, strict=True)
+    )
+    return Transitions(
+        *(np.concatenate([part for pair in column for part in pair]) for column in pairs)
+    )
 
 
 class Trainer:
@@ -72,6 +84,8 @@ class Trainer:
     ) -> None:
         self.env, self.settings, self.seed, self.reward_key = env, settings, seed, reward_key
         self.replay = Replay(problem, settings, horizon)
+        as_shown = dataclasses.replace(settings, relabel_share=0, novelty=0)
+        self.examples = Replay(problem, as_shown, horizon)
         self.rounds = self.steps = 0
         self.mastery = 0.0  # the recent share of episodes that were at the goal at some step
         observation = env.reset(seed=0)[0]
@@ -90,14 +104,37 @@ class Trainer:
         self.rounds += 1
         self.steps += worlds * horizon
         self.mastery += _MASTERY_RATE * (collected.ever_reached.mean() - self.mastery)
-        first, last = self.settings.first_entropy, self.settings.last_entropy
-        entropy = first + self.mastery * (last - first)
-        due = int(self.steps * self.settings.updates_per_step) - self.agent.updates
-        if self.replay.added >= max(self.settings.random_episodes, 1):
-            for done in range(0, due, _UPDATES_A_DRAW):
-                count = min(_UPDATES_A_DRAW, due - done) * self.settings.batch
-                self.agent.learn(self.replay.sample(count, rng), rng, entropy)
+        self._update(rng)
         return collected
+
+    def take_lessons(self, lessons: Sequence[tuple[Rollout, bool]]) -> None:
+        """A teacher's trials, and whether each reached its goal. Their steps count too."""
+        for rollout, reached in lessons:
+            self.steps += len(rollout.actions)
+            for piece in rollout.pieces(self.replay.horizon):
+                self.replay.add(piece)
+                if reached:
+                    self.examples.add(piece)
+
+    def _update(self, rng: np.random.Generator) -> None:
+        settings = self.settings
+        if self.replay.added < max(settings.random_episodes, 1) and not self.examples:
+            return
+        cooled = (
+            min(self.steps / settings.cooling_steps, 1) if settings.cooling_steps else self.mastery
+        )
+        # A taught policy has been shown the way, and need not search for it.
+        cooled = 1 if self.examples else cooled
+        entropy = settings.first_entropy + cooled * (settings.last_entropy - settings.first_entropy)
+        rate = settings.taught_updates_per_step if self.examples else settings.updates_per_step
+        taught = int(settings.taught_share * settings.batch) if self.examples else 0
+        due = int(self.steps * rate) - self.agent.updates
+        for done in range(0, due, _UPDATES_A_DRAW):
+            batches = min(_UPDATES_A_DRAW, due - done)
+            drawn = self.replay.sample(batches * (settings.batch - taught), rng)
+            if taught:
+                drawn = _interleaved(self.examples.sample(batches * taught, rng), drawn, batches)
+            self.agent.learn(drawn, rng, entropy, imitated=taught)
 
     def _explorer(self, rng: np.random.Generator) -> Callable[[Mapping[str, Array]], Array]:
         shape = (self.env.num_envs, self.agent.action_size)
@@ -106,7 +143,7 @@ class Trainer:
         def act(observation: Mapping[str, Array]) -> Array:
             nonlocal noise
             noise = kept * noise + math.sqrt(1 - kept**2) * rng.standard_normal(shape, np.float32)
-            if self.replay.added < self.settings.random_episodes:
+            if self.replay.added < self.settings.random_episodes and not self.examples:
                 return np.tanh(noise)
             features = self.replay.problem.features(
                 observation["observation"], observation["desired_goal"]
@@ -117,8 +154,12 @@ class Trainer:
 
     def state(self) -> dict[str, Array]:
         arrays = {name: np.array(getattr(self, name)) for name in ("rounds", "steps", "mastery")}
-        for prefix, part in (("agent", self.agent.state()), ("replay", self.replay.state())):
-            arrays |= {f"{prefix}/{key}": value for key, value in part.items()}
+        for prefix, part in (
+            ("agent", self.agent),
+            ("replay", self.replay),
+            ("examples", self.examples),
+        ):
+            arrays |= {f"{prefix}/{key}": value for key, value in part.state().items()}
         return arrays
 
     def restore(self, state: Mapping[str, Array]) -> None:
@@ -129,3 +170,4 @@ class Trainer:
         self.mastery = float(state["mastery"])
         self.agent.restore(part("agent/"))
         self.replay.restore(part("replay/"))
+        self.examples.restore(part("examples/"))
