@@ -25,10 +25,12 @@ from actionschema.robots.hands import ThreeFingeredSpec
 from actionschema.schemas import Outcome
 
 VARIANTS = ("virtual", "three")
+_MEASURED = ("force residual", "moment residual")
 _TRIES = 4
 _CORRECTION = 0.014  # m, between tries
 _EDGING = Drive(speed=0.08, force_limit=10)
 _FEELING_TIME = 2.0  # s
+_AVERAGING_TIME = 0.15  # s
 _FEELING_SPEED = 0.06  # m/s
 
 
@@ -38,14 +40,14 @@ class TouchGrasp(RobotAction):
     contacts: "three" spreads the fingers for three contacts. "virtual" keeps two side by side, as
         one virtual finger against the thumb.
 
-    first_residual: the largest moment residual to accept at first contact. The controller can
-        mend a poor reach, so without this limit a learner has no reason to improve one.
+    first_residual: the most that the two residuals may sum to at first contact. The controller
+        can mend a poor reach, so without this limit a learner has no reason to improve one.
 
     It ends with the fingers resting on the object: follow it with `Hold`.
     """
 
     contacts: str = "virtual"
-    first_residual: float = 2.0
+    first_residual: float = 10.0
     limits: ClassVar[dict[str, tuple[float, float]]] = {"first_residual": (CONVERGED, 100)}
     sensors: ClassVar[frozenset[str]] = frozenset({"contacts"})
     moves_fingers: ClassVar[bool] = True
@@ -72,11 +74,12 @@ class TouchGrasp(RobotAction):
             if retry and not ToPose(retry, 0.003, motion=_EDGING).descend(world).succeeded:
                 break
             try:
-                moment = _feel(world).residuals(virtual)[1]
-                first = measurements.setdefault("moment residual", norm(moment) ** 2 / 2)
+                residuals = [norm(net) ** 2 / 2 for net in _feel(world).residuals(virtual)]
+                measurements = measurements or dict(zip(_MEASURED, residuals, strict=True))
+                first = sum(measurements.values())
                 quality = math.log(self.first_residual / max(first, CONVERGED / 2)) / 5
                 if quality <= 0:
-                    reason = f"the moment residual at first contact was {first:.2g}"
+                    reason = f"the residuals at first contact summed to {first:.2g}"
                     return Outcome(False, quality, reason, measurements=measurements)
                 outcome = controller.descend(world)
             except Undefined:
@@ -119,12 +122,9 @@ def _feel(world: World) -> Touch:
         )
         robot.send(stay(robot, pose, Fingers(tuple(goal.tolist()), TOUCH)))
         touch = Touch.of(world)
-        if (
-            touch.present.all()
-            or touch.missed.any()
-            or touch.grazed
-            or robot.state.time >= deadline
-        ):
+        if touch.present.all():
+            deadline = min(deadline, robot.state.time + _AVERAGING_TIME)
+        if touch.missed.any() or touch.grazed or robot.state.time >= deadline:
             return touch
 
 

@@ -61,7 +61,7 @@ def pick() -> Schema:
 def grasp_roll() -> Schema:
     """Platt's first experiment, with a hold and a lift so that its success is physical."""
     return _localize_reach_grasp_hold_lift(
-        "grasp-roll", TouchGrasp("three", first_residual=0.05), Lift()
+        "grasp-roll", TouchGrasp("three", first_residual=0.04), Lift()
     )
 
 

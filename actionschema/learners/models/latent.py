@@ -24,7 +24,7 @@ _REFIT_GROWTH = 1.2
 _RECENT, _SPREAD_OUT = 48, 80  # the observations that a posterior is built on, at most
 _EXTENSIONS = 32  # rank-one updates before it is built again
 _MARGIN_HEAD_START = 3.0  # nats: margins are trusted until they predict outcomes clearly worse
-_EDGE_RESTRAINT = 0.7  # standard deviations less optimism
+_EDGE_RESTRAINT = 0.8  # standard deviations less optimism
 _FAITH = 2.0  # trials' worth of trust in the model, against nearby surprises
 _CHANGE_THRESHOLD = 7.0  # nats
 
@@ -84,9 +84,9 @@ class LatentModel:
         points = self._encoder.of_inputs({**inputs, EPOCH: self._epoch}, rows, posterior.points)
         covariances = posterior.kernel(posterior.points, points)
         mean, variance = posterior.predict_from(covariances)
-        # Doubt is greatest at the ends of the ranges, where a trial also tells the least.
+        # Doubt is greatest in the corners of the space, where a trial also tells the least.
         offsets = (2 * points[:, self._encoder.ranged] - 1) ** 2
-        restraint = _EDGE_RESTRAINT * offsets.max(axis=1, initial=0) ** 2
+        restraint = _EDGE_RESTRAINT * (offsets**2).sum(axis=1) / max(offsets.shape[1], 1)
         chances = self._likelihood.chances(mean, variance, restraint)
         chances *= 1 - self._let_down(covariances)
         return Estimate.of(chances, rows)

@@ -133,4 +133,4 @@ class Margins:
 
 
 def agrees(seen: Observation) -> bool:
-    return seen.margin is not None and (seen.margin == 0 or (seen.margin > 0) == seen.succeeded)
+    return seen.margin is not None and (seen.margin >= 0) == seen.succeeded
