@@ -11,13 +11,14 @@ import gymnasium
 from actionschema.errors import ActionSchemaError, InputError, SchemaError, StorageError
 
 if TYPE_CHECKING:
-    from actionschema import controllers, tasks
+    from actionschema import controllers, perception, tasks, testing
     from actionschema.geometry import Pose
     from actionschema.learners import Learner
     from actionschema.learners.sac import SACSettings
     from actionschema.policies import Policy
     from actionschema.robots import Bin, Box, Cylinder, Scene
     from actionschema.schemas import Action, Choice, Episode, Outcome, Range, Schema, Step, action
+    from actionschema.studies import plots
     from actionschema.studies.comparing import compare
     from actionschema.studies.evaluating import evaluate
     from actionschema.studies.training import train
@@ -48,7 +49,10 @@ __all__ = [
     "compare",
     "controllers",
     "evaluate",
+    "perception",
+    "plots",
     "tasks",
+    "testing",
     "train",
 ]
 
@@ -72,7 +76,7 @@ def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
             return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    return importlib.import_module(f"{__name__}.{name}")
+    return importlib.import_module(f"{__name__}.{'studies.plots' if name == 'plots' else name}")
 
 
 def __dir__() -> list[str]:

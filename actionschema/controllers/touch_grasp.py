@@ -19,7 +19,7 @@ from actionschema.controllers.residuals import (
 from actionschema.controllers.waypoints import ToPose
 from actionschema.controllers.world import World
 from actionschema.errors import InputError, SchemaError, unknown
-from actionschema.geometry import Pose, norm
+from actionschema.geometry import Pose, cross, norm
 from actionschema.robots import Fingers
 from actionschema.robots.hands import ThreeFingeredSpec
 from actionschema.schemas import Outcome
@@ -68,7 +68,7 @@ class TouchGrasp(RobotAction):
         controller = MomentResidual(virtual).subject_to(ForceResidual(virtual))
         measurements: dict[str, float] = {}
         retry: Pose | None = None
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
             if np.abs(robot.state.fingers - opened.positions).max() > 0.05:
                 move_fingers(robot, opened, speed=0.4)
             if retry and not ToPose(retry, 0.003, motion=_EDGING).descend(world).succeeded:
@@ -83,7 +83,10 @@ class TouchGrasp(RobotAction):
                     return Outcome(False, quality, reason, measurements=measurements)
                 outcome = controller.descend(world)
             except Undefined:
-                missing, retry = int((~Touch.of(world).present).sum()), _correction(world)
+                missing, retry = (
+                    int((~Touch.of(world).present).sum()),
+                    _correction(world, turn=attempt > 0),
+                )
                 continue
             if outcome.succeeded:
                 robot.send(stay(robot, robot.state.hand))
@@ -128,7 +131,7 @@ def _feel(world: World) -> Touch:
             return touch
 
 
-def _correction(world: World) -> Pose:
+def _correction(world: World, turn: bool) -> Pose:
     """Where to try again, judging by the fingers that found nothing to rest on."""
     hand, touch = world.robot.state.hand, Touch.of(world)
     floor = world.localized.bottom if world.localized else -math.inf
@@ -142,4 +145,11 @@ def _correction(world: World) -> Pose:
         else:
             # It slid round an edge, beyond which lies the middle; or else it met the floor.
             shifts.append(grazed.normal * (-1 if grazed.position[2] < floor + 0.008 else 1))
-    return Pose(hand.position + _CORRECTION * np.mean(shifts, axis=0), hand.rotation)
+    twist = np.zeros(3)
+    if turn and touch.grazed:
+        # Shifting has not helped, so the hand straddles a corner. It turns toward one face.
+        finger, grazed = min(touch.grazed.items())
+        closing = world.robot.spec.hand.closing_directions(world.robot.state.fingers)[finger]
+        approach = hand.rotation[:, 2]
+        twist = 0.6 * approach * (cross(hand.rotation @ closing, grazed.normal) @ approach)
+    return hand.displaced(np.append(_CORRECTION * np.mean(shifts, axis=0), twist))

@@ -146,6 +146,7 @@ class Learner:
             "seed": self.seed,
             "model": self.strategy.name,
             "use_context": self.use_context,
+            "experience": len(self.experience),
         }
 
     def save(self, folder: storage.PathLike) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
 
 from actionschema.errors import InputError
 from actionschema.geometry import Array, Pose
@@ -42,7 +44,7 @@ class SkillInterface:
     def observation_size(self) -> int:
         return 24 if self.observes_size else 21
 
-    @property
+    @functools.cached_property
     def scales(self) -> Array:
         return np.repeat([self.translation_scale, self.rotation_scale], 3)
 
@@ -60,10 +62,10 @@ class SkillInterface:
         self, action: Array, hand: Pose, joints: Array, jacobian: Array, joint_limits: Array
     ) -> Pose | None:
         """The pose that one action asks for, or None to keep the last: it nears a joint limit."""
-        step = np.clip(action, -1, 1) * self.scales
-        position = np.clip(hand.position + step[:3], self.workspace_low, self.workspace_high)
-        step[:3] = position - hand.position
-        ahead = joints + np.linalg.lstsq(jacobian, step, rcond=None)[0]
+        step = action.clip(-1, 1) * self.scales
+        position = np.maximum(hand.position + step[:3], self.workspace_low)
+        step[:3] = np.minimum(position, self.workspace_high) - hand.position
+        ahead = joints + lapack.dposv(jacobian @ jacobian.T, step)[1] @ jacobian  # q + J⁺ΔE
         clearance = np.minimum(ahead - joint_limits[:, 0], joint_limits[:, 1] - ahead).min()
         return hand.displaced(step) if clearance >= _JOINT_CLEARANCE else None
 

@@ -14,7 +14,7 @@ from actionschema.robots.panda import GREY, ROBOT_GEOM, WHITE, add_motor
 
 _HAND_GEOM = {**ROBOT_GEOM, "priority": 1}  # the hand's friction wins over an object's
 # Soft for its first millimetre, so that a light touch stays in contact as it slides.
-_RUBBER = {"solimp": (0.02, 0.99, 0.002, 0.5, 2), "solref": (0.02, 1)}
+_RUBBER = {"solimp": (0.02, 0.95, 0.002, 0.5, 2), "solref": (0.02, 1)}
 
 
 @dataclass(frozen=True)

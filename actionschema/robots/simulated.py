@@ -143,10 +143,8 @@ class SimulatedRobot:
             )
             return np.where(ranges < 0, np.inf, ranges)
 
-        model, data = (
-            self.simulation.models[0],
-            self.simulation.batch.get_data(0, self.simulation.scratch),
-        )
+        model = self.simulation.models[0]
+        data = self.simulation.batch.get_data(0, self.simulation.scratch)
         robot, scene = cast((panda.ROBOT_GROUP,)), cast((0,))
         ranges = np.minimum(robot, scene) + self._rng.normal(0, camera.noise, len(scene))
         return DepthImage(camera, ranges, robot)

@@ -98,19 +98,19 @@ class Action:
         given = {
             name: value
             for name, value in self.arguments.items()
-            if _describe(value) != _describe(defaults[name])
+            if describe(value) != describe(defaults[name])
         }
         return _call_text(type(self).__name__, given)
 
 
-def _describe(value: Any) -> str:
+def describe(value: Any) -> str:
     """Text that is the same in every process, since it fingerprints a schema."""
     text = getattr(value, "__name__", None) or repr(value)
     return type(value).__name__ if " at 0x" in text else text
 
 
 def _call_text(name: str, arguments: Mapping[str, Any]) -> str:
-    return f"{name}({', '.join(f'{key}={_describe(item)}' for key, item in arguments.items())})"
+    return f"{name}({', '.join(f'{key}={describe(item)}' for key, item in arguments.items())})"
 
 
 class FunctionAction(Action):
@@ -118,7 +118,7 @@ class FunctionAction(Action):
     keywords: dict[str, Any]
 
     def run(self, world: Any) -> Outcome:
-        return as_outcome(self.function(world, **self.keywords), _describe(self.function))
+        return as_outcome(self.function(world, **self.keywords), describe(self.function))
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -128,7 +128,7 @@ class FunctionAction(Action):
         return type(self)(self.function, fill_parameters(self.keywords, values))
 
     def __repr__(self) -> str:
-        return _call_text(_describe(self.function), self.keywords)
+        return _call_text(describe(self.function), self.keywords)
 
 
 class ActionFactory:
@@ -139,7 +139,7 @@ class ActionFactory:
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> FunctionAction:
-        signature, name = inspect.signature(self.function), _describe(self.function)
+        signature, name = inspect.signature(self.function), describe(self.function)
         names = list(signature.parameters)[1:]
         try:
             signature.bind(None, *args, **kwargs)
@@ -163,7 +163,7 @@ def as_action(candidate: Any, where: str) -> Action:
     if isinstance(candidate, Action):
         return candidate
     if isinstance(candidate, ActionFactory | type):
-        name = _describe(candidate)
+        name = describe(candidate)
         raise SchemaError(f"{where} was given {name} itself. Call it: {name}(...).")
     if callable(candidate):
         return ActionFactory(candidate)()

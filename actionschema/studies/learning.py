@@ -1,5 +1,6 @@
 """Schema learning into a run folder, saved trial by trial."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ def open_run(folder: storage.PathLike, schema: Schema | None = None) -> Learner:
     if schema is None:
         settings = runs.read_run(folder).settings
         name = settings["schema"]["name"]
-        source = settings.get("schema_source") or (name if name in catalog.SCHEMAS else None)
+        source = settings.get("schema_source") or _built_in_like(settings["schema"])
         if source is None:
             raise InputError(
                 f"{folder} was saved from Python, so it does not know where the schema {name!r} "
@@ -63,3 +64,12 @@ def open_run(folder: storage.PathLike, schema: Schema | None = None) -> Learner:
             )
         schema = catalog.load_schema(source).fix(settings["schema"]["pinned"])
     return Learner.load(folder, schema)
+
+
+def _built_in_like(structure: Mapping[str, Any]) -> str | None:
+    name = structure["name"]
+    same = (
+        name in catalog.SCHEMAS
+        and catalog.load_schema(name).structure()["steps"] == structure["steps"]
+    )
+    return name if same else None

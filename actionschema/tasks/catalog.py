@@ -51,8 +51,10 @@ def load_described(described: Mapping[str, Any]) -> Task:
             f"The task {described['name']!r} was built in Python, so the run does not know where "
             "it is defined. Give it with --task file.py[:name]."
         )
-    settings = {key: _revived(value) for key, value in described["settings"].items()}
-    return load(described["source"], physics=described["physics"], **settings)
+    task = load(described["source"], physics=described["physics"])
+    own = task.describe()["settings"]
+    changed = {k: v for k, v in described["settings"].items() if k not in own or own[k] != v}
+    return task.configured(**{key: _revived(value) for key, value in changed.items()})
 
 
 def _revived(value: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
@@ -19,7 +20,8 @@ from actionschema.policies.interface import SkillInterface
 from actionschema.robots.hands import HANDS
 from actionschema.robots.physics import physics_preset
 from actionschema.robots.scene import Scene
-from actionschema.schemas.parameters import substitute
+from actionschema.schemas.actions import describe
+from actionschema.schemas.parameters import Choice, Range, substitute
 from actionschema.schemas.trials import Trial
 from actionschema.tasks.trials import PlainTrial, SimulatedTrial
 
@@ -79,10 +81,7 @@ class Task:
         )
 
     def describe(self) -> dict[str, Any]:
-        settings = {
-            key: substitute(value, key, lambda _, parameter: dataclasses.asdict(parameter))
-            for key, value in self.settings.items()
-        }
+        settings = json.loads(json.dumps(dict(self.settings), default=_as_data))
         return {
             "name": self.name,
             "settings": settings,
@@ -140,3 +139,9 @@ class Task:
         finally:
             robot.hold_still()
             self._idle_robots[layout] = robot
+
+
+def _as_data(setting: Any) -> Any:
+    if isinstance(setting, Range | Choice):
+        return dataclasses.asdict(setting)
+    return setting.tolist() if isinstance(setting, np.ndarray | np.generic) else describe(setting)

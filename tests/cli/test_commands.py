@@ -123,3 +123,13 @@ def test_an_error_in_the_users_file_names_its_line(cli):
 def test_help_loads_nothing_heavy():
     code = "import sys, actionschema.cli; print({'torch', 'numba', 'sklearn', 'mujoco'} & set(sys.modules))"  # noqa: E501
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_plots_and_drawings(cli):
+    cli("learn mine.py --trials 4 --out run")
+    cli("plot run --out curve.png")
+    cli("show run --svg schema.svg")
+    assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
+    assert "guessed" in Path("schema.svg").read_text()
+    assert "Valid: guessed.x" in cli("plot run --over guessed.x y --out map.svg", 2)
+    assert "svg, png, pdf" in cli("plot run --out curve.bmp", 2)

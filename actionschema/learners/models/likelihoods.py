@@ -34,6 +34,9 @@ class _Beliefs(NamedTuple):
 
 _OF_OUTCOMES = _Beliefs({OWN: 0.2, EARLIER: 0.22, CONTEXT: 0.7, EPOCH: 0.5}, 0.35, 2.0)
 _OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5, 1.5)
+# Optimism has spoken for most of the doubt already. Counting it again would keep the learner on a
+# fair choice while a better one goes untried.
+_DOUBT_KEPT = np.array([[1], [1], [1], [0.3]])
 _DISCRETE_SCALE = 1.2
 _PLAUSIBLE = 1.5  # standard deviations
 # While exploring, a margin counts as safe only well clear of zero. So the learner keeps moving
@@ -74,7 +77,7 @@ def _chances(mean: Array, variance: Array, noise: Array | float, optimism: Array
     means = np.array(
         [mean, mean + _PLAUSIBLE * doubt, mean - _PLAUSIBLE * doubt, mean + optimism * doubt]
     )
-    return ndtr(means / np.sqrt(variance + noise))
+    return ndtr(means / np.sqrt(_DOUBT_KEPT * variance + noise))
 
 
 class Outcomes:
