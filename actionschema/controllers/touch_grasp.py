@@ -83,10 +83,8 @@ class TouchGrasp(RobotAction):
                     return Outcome(False, quality, reason, measurements=measurements)
                 outcome = controller.descend(world)
             except Undefined:
-                missing, retry = (
-                    int((~Touch.of(world).present).sum()),
-                    _correction(world, turn=attempt > 0),
-                )
+                missing = int((~Touch.of(world).present).sum())
+                retry = _correction(world, turn=attempt > 0)
                 continue
             if outcome.succeeded:
                 robot.send(stay(robot, robot.state.hand))
@@ -111,18 +109,13 @@ def _feel(world: World) -> Touch:
     robot = world.robot
     world.memory.pop("touch", None)
     pose, deadline = robot.state.hand, robot.state.time + _FEELING_TIME
-    goal, stride = (
-        robot.state.fingers.copy(),
-        _FEELING_SPEED * robot.spec.tick / robot.spec.hand.lever,
-    )
+    goal = robot.state.fingers.copy()
+    stride = _FEELING_SPEED * robot.spec.tick / robot.spec.hand.lever
     while True:
         # A finger that has arrived waits for the others, or it would tip a tall object over.
         free = [contact is None for contact in robot.state.contacts]
-        goal[:3] = np.where(
-            free,
-            np.minimum(goal[:3], robot.state.fingers[:3] + stride) + stride,
-            robot.state.fingers[:3],
-        )
+        knuckles = robot.state.fingers[:3]
+        goal[:3] = np.where(free, np.minimum(goal[:3], knuckles + stride) + stride, knuckles)
         robot.send(stay(robot, pose, Fingers(tuple(goal.tolist()), TOUCH)))
         touch = Touch.of(world)
         if touch.present.all():

@@ -111,8 +111,8 @@ class FrozenLearner:
             return f"no trial reported {name}"
         seen = table[:, [names.index(name) for name in context]]
         low, high = np.nanmin(seen, axis=0), np.nanmax(seen, axis=0)
-        # A value that never varied may still differ by a little, as sensors do.
-        spans = np.where(high > low, high - low, 0.2 * np.abs(high) + 1e-12)
+        # A value that hardly varied may still differ by a little, as sensors do.
+        spans = np.maximum(high - low, 0.04 * np.abs(high) + 1e-12)
         gaps = np.nan_to_num(np.abs(seen - list(context.values())) / spans, nan=np.inf)
         nearest = gaps[gaps.max(axis=1).argmin()]
         if nearest.max() <= _UNFAMILIAR:

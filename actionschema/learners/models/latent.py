@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from actionschema.geometry import Array
+from actionschema.learners.models.change import ChangeDetector
 from actionschema.learners.models.evidence import (
     EPOCH,
     Encoder,
@@ -26,29 +27,6 @@ _EXTENSIONS = 32  # rank-one updates before it is built again
 _MARGIN_HEAD_START = 3.0  # nats: margins are trusted until they predict outcomes clearly worse
 _EDGE_RESTRAINT = 0.8  # standard deviations less optimism
 _FAITH = 2.0  # trials' worth of trust in the model, against nearby surprises
-_CHANGE_THRESHOLD = 7.0  # nats
-
-
-class ChangeDetector:
-    """A CUSUM test of the predictions against "success has become four times rarer"."""
-
-    def __init__(self) -> None:
-        self._evidence = 0.0
-        self._onset = 0
-
-    def onset(self, index: int, seen: Observation) -> int | None:
-        """Where the change began, once this observation makes it certain enough."""
-        if self._evidence == 0:
-            self._onset = index
-        expected = min(seen.predicted or 0.0, 0.95)
-        ratio = 0.25 if seen.succeeded else (1 - expected / 4) / (1 - expected)
-        # Failures that were half expected are exploration, and say nothing of a change.
-        if expected > 0.7:
-            self._evidence = max(self._evidence + math.log(ratio), 0)
-        if self._evidence < _CHANGE_THRESHOLD:
-            return None
-        self._evidence = 0
-        return self._onset
 
 
 class LatentModel:
