@@ -26,8 +26,9 @@ from actionschema.schemas import Outcome
 
 VARIANTS = ("virtual", "three")
 _MEASURED = ("force residual", "moment residual")
-_TRIES = 4
+_TRIES = 5
 _CORRECTION = 0.014  # m, between tries
+_TURN = 0.65  # rad, between tries
 _EDGING = Drive(speed=0.08, force_limit=10)
 _FEELING_TIME = 2.0  # s
 _AVERAGING_TIME = 0.15  # s
@@ -68,6 +69,7 @@ class TouchGrasp(RobotAction):
         controller = MomentResidual(virtual).subject_to(ForceResidual(virtual))
         measurements: dict[str, float] = {}
         retry: Pose | None = None
+        start = robot.state.hand
         for attempt in range(_TRIES):
             if np.abs(robot.state.fingers - opened.positions).max() > 0.05:
                 move_fingers(robot, opened, speed=0.4)
@@ -84,7 +86,9 @@ class TouchGrasp(RobotAction):
                 outcome = controller.descend(world)
             except Undefined:
                 missing = int((~Touch.of(world).present).sum())
-                retry = _correction(world, turn=attempt > 0)
+                # If a shift has not helped, the hand straddles a corner.
+                turned = _turned(world, start) if attempt % 2 else None
+                retry = turned or _correction(world)
                 continue
             if outcome.succeeded:
                 robot.send(stay(robot, robot.state.hand))
@@ -124,7 +128,7 @@ def _feel(world: World) -> Touch:
             return touch
 
 
-def _correction(world: World, turn: bool) -> Pose:
+def _correction(world: World) -> Pose:
     """Where to try again, judging by the fingers that found nothing to rest on."""
     hand, touch = world.robot.state.hand, Touch.of(world)
     floor = world.localized.bottom if world.localized else -math.inf
@@ -138,11 +142,18 @@ def _correction(world: World, turn: bool) -> Pose:
         else:
             # It slid round an edge, beyond which lies the middle; or else it met the floor.
             shifts.append(grazed.normal * (-1 if grazed.position[2] < floor + 0.008 else 1))
-    twist = np.zeros(3)
-    if turn and touch.grazed:
-        # Shifting has not helped, so the hand straddles a corner. It turns toward one face.
-        finger, grazed = min(touch.grazed.items())
-        closing = world.robot.spec.hand.closing_directions(world.robot.state.fingers)[finger]
-        approach = hand.rotation[:, 2]
-        twist = 0.6 * approach * (cross(hand.rotation @ closing, grazed.normal) @ approach)
-    return hand.displaced(np.append(_CORRECTION * np.mean(shifts, axis=0), twist))
+    return Pose(hand.position + _CORRECTION * np.mean(shifts, axis=0), hand.rotation)
+
+
+def _turned(world: World, start: Pose) -> Pose | None:
+    """If a finger grazed a side, the hand back over `start` and turned to face that side."""
+    state = world.robot.state
+    hand, approach = state.hand, state.hand.rotation[:, 2]
+    closing = world.robot.spec.hand.closing_directions(state.fingers) @ hand.rotation.T
+    for finger, grazed in Touch.of(world).grazed.items():
+        sine = cross(closing[finger], grazed.normal) @ approach
+        if abs(sine) > 0.5:
+            back = start.position - hand.position
+            back -= approach * (back @ approach)
+            return hand.displaced(np.append(back, approach * math.copysign(_TURN, sine)))
+    return None
