@@ -153,14 +153,16 @@ def decision_cost(workers):
     stored = [random.run(world()) for _ in range(1000)]
     learner = asc.Learner(schema, experience=stored * 10)
     learner.run(world())
-    began = time.perf_counter()
-    episodes = [learner.run(world()) for _ in range(300)]
-    milliseconds = 1000 * (time.perf_counter() - began)
-    steps = [step for episode in episodes for step in episode.steps]
-    return {
-        "ms a decision, updates included": milliseconds / len(steps),
-        "ms for each step with a choice": milliseconds / sum(bool(step.choices) for step in steps),
-    }
+    searching, other = [], []
+    for _ in range(500):
+        situation, episode = world(), None
+        while episode is None:
+            outcome = learner.ask().action.run(situation)
+            began = time.perf_counter()
+            episode = learner.tell(outcome)  # this makes the next decision
+            spent = 1000 * (time.perf_counter() - began)
+            (searching if episode is None and learner.ask().choices else other).append(spent)
+    return {"mean ms, with a search": np.mean(searching), "without": np.mean(other)}
 
 
 PARTS = {

@@ -42,7 +42,10 @@ class Kernel:
         return np.reciprocal(np.sqrt(spread, out=spread), out=spread)
 
     def __call__(self, a: Array, b: Array) -> Array:
-        return self.amplitude**2 * self.correlations(a, b) + self.offset**2
+        covariances = self.correlations(a, b)
+        covariances *= self.amplitude**2
+        covariances += self.offset**2
+        return covariances
 
 
 def _whitener(covariance: Array) -> Array:

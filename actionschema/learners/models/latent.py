@@ -78,8 +78,10 @@ class LatentModel:
         if self._surprises.max() < 0.5:
             return 0.0
         kernel = self._posterior.kernel
-        nearness = (covariances - kernel.offset**2) / kernel.amplitude**2
-        return np.maximum(self._surprises @ nearness, 0) / (nearness.sum(axis=0) + _FAITH)
+        weights = np.array([self._surprises, np.ones(len(self._surprises))])
+        near = weights @ covariances - kernel.offset**2 * weights.sum(axis=1, keepdims=True)
+        surprise, trials = near / kernel.amplitude**2
+        return np.maximum(surprise, 0) / (trials + _FAITH)
 
     def _catch_up(self) -> None:
         count = len(self._seen)

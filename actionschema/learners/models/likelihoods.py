@@ -40,8 +40,8 @@ _DOUBT_KEPT = np.array([[1], [1], [1], [0.3]])
 _DISCRETE_SCALE = 1.2
 _PLAUSIBLE = 1.5  # standard deviations
 # While exploring, a margin counts as safe only well clear of zero. So the learner keeps moving
-# away from the edge of failure after its first success.
-_COMFORT = 0.3
+# away from the edge of failure, and does not settle for an alternative that was merely lucky.
+_COMFORT = 0.55
 
 
 class Likelihood(Protocol):
