@@ -85,7 +85,7 @@ class FrozenLearner:
         rng = Stream.DECISIONS.generator(self.seed, 0, draw)
         wary = self.min_probability > 0 or self.familiar_only
         objection = self._objection if wary else None
-        return Attempt(self.knowledge, self.search, "probability", rng, context, objection)
+        return Attempt(self.knowledge, self.search, "cautious", rng, context, objection)
 
     def _objection(self, attempt: Attempt, option: Option) -> str | None:
         if self.familiar_only and (stranger := self._stranger(attempt.runner.context)):

@@ -11,7 +11,7 @@ from actionschema.schemas import Runner
 from actionschema.schemas.options import Option
 from actionschema.schemas.parameters import Choice
 
-Attitude = Literal["probability", "optimistic", "pessimistic", "exploring"]
+Attitude = Literal["probability", "optimistic", "pessimistic", "exploring", "cautious"]
 _RETRY_DISCOUNT = 0.6  # on repeating exactly what has just failed, until data says more
 _SAME_CHOICE = 0.15  # of a range
 

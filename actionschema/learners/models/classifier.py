@@ -50,7 +50,7 @@ class ClassifierModel:
         gap = squared_distances(points, self._points).min(axis=1)
         doubt = 0.7 * (1 - np.exp(-gap / (2 * _FAMILIAR**2)))
         hoped = chance + doubt * (1 - chance)
-        return Estimate.of([chance, hoped, chance * (1 - doubt), hoped], rows)
+        return Estimate.of([chance, hoped, chance * (1 - doubt), hoped, chance], rows)
 
     def _fit(self, count: int) -> None:
         from sklearn.base import clone

@@ -30,6 +30,7 @@ class Estimate(NamedTuple):
     optimistic: Array  # how good it could plausibly be
     pessimistic: Array
     exploring: Array  # what a learner ranks by while it practises
+    cautious: Array  # and once frozen: it favours what was tried, and worked with room to spare
 
     @classmethod
     def of(cls, chances: ArrayLike, rows: int) -> Estimate:
@@ -46,7 +47,7 @@ class SuccessModel(Protocol):
 
 
 def uninformed(rows: int) -> Estimate:
-    return Estimate.of([[0.5], [0.95], [0.05], [0.95]], rows)
+    return Estimate.of([[0.5], [0.95], [0.05], [0.95], [0.3]], rows)
 
 
 class Encoder:

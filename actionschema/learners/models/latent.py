@@ -56,7 +56,7 @@ class LatentModel:
             return uninformed(rows)
         if self._uneventful:
             chance = 1 - 0.5 / (len(self._seen) + 1) ** 1.5
-            return Estimate.of([[chance], [1], [chance], [1]], rows)
+            return Estimate.of([[chance], [1], [chance], [1], [chance]], rows)
         self._catch_up()
         posterior = self._posterior
         points = self._encoder.of_inputs({**inputs, EPOCH: self._epoch}, rows, posterior.points)

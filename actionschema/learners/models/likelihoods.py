@@ -36,10 +36,10 @@ _OF_OUTCOMES = _Beliefs({OWN: 0.2, EARLIER: 0.22, CONTEXT: 0.7, EPOCH: 0.5}, 0.3
 _OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5, 1.5)
 # Optimism has spoken for most of the doubt already. Counting it again would keep the learner on a
 # fair choice while a better one goes untried.
-_DOUBT_KEPT = np.array([[1], [1], [1], [0.3]])
+_DOUBT_KEPT = np.array([[1], [1], [1], [0.3], [1]])
 _DISCRETE_SCALE = 1.2
 _PLAUSIBLE = 1.5  # standard deviations
-# While exploring, a margin counts as safe only well clear of zero. So the learner keeps moving
+# In ranking plans, a margin counts as safe only well clear of zero. So the learner keeps moving
 # away from the edge of failure, and does not settle for an alternative that was merely lucky.
 _COMFORT = 0.55
 
@@ -75,7 +75,13 @@ def _prior_scales(encoder: Encoder, beliefs: _Beliefs) -> tuple[Array, Array]:
 def _chances(mean: Array, variance: Array, noise: Array | float, optimism: Array | float) -> Array:
     doubt = np.sqrt(variance)
     means = np.array(
-        [mean, mean + _PLAUSIBLE * doubt, mean - _PLAUSIBLE * doubt, mean + optimism * doubt]
+        [
+            mean,
+            mean + _PLAUSIBLE * doubt,
+            mean - _PLAUSIBLE * doubt,
+            mean + optimism * doubt,
+            mean - doubt,
+        ]
     )
     return ndtr(means / np.sqrt(_DOUBT_KEPT * variance + noise))
 
@@ -118,7 +124,7 @@ class Margins:
         self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
 
     def chances(self, mean: Array, variance: Array, restraint: Array | float = 0) -> Array:
-        noise = self.kernel.noise**2 + np.array([[0], [0], [0], [_COMFORT**2]])
+        noise = self.kernel.noise**2 + np.array([[0], [0], [0], [_COMFORT**2], [_COMFORT**2]])
         return _chances(mean, variance, noise, _OF_MARGINS.optimism - restraint)
 
     def posterior(self, points: Array, seen: Sequence[Observation]) -> Posterior:
