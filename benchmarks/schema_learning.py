@@ -58,6 +58,7 @@ def roll(workers):
     return {
         "median residual by trial": median.round(4).tolist(),
         "first trial at 90% of the fall": int(fallen.argmax()) + 1,
+        "and stays there from": int(np.flatnonzero(~fallen)[-1]) + 2,
         "lifted after 15 trials, by seed": [results[0].success for _, results in runs],
     }
 

@@ -19,6 +19,8 @@ from actionschema.geometry import Array, Pose
 from actionschema.policies.grasps import NEAR_SIDE, side_grasp
 from actionschema.schemas import Outcome
 
+_AMPLE_CLEARANCE = 0.04  # m
+
 
 class ReachGrasp(Controller):
     """Go to the task's grasp, or else to the middle of the box's side that faced the robot.
@@ -40,13 +42,20 @@ class ReachGrasp(Controller):
         ]
 
     def execute(self, world: World) -> Outcome:
-        target = tracked(world).pose @ _wanted_grasp(world)
-        turn = float(world.robot.state.hand.angle_to(target))
+        seen, grasp = tracked(world), _wanted_grasp(world)
+        turn = float(world.robot.state.hand.angle_to(seen.pose @ grasp))
         try:
-            return super().execute(world)
+            outcome = super().execute(world)
         except Undefined as occluded:
             # How far the grasp was from facing the hand is what tells such failures apart.
             return Outcome(False, -1 - 5 * turn, str(occluded))
+        if not outcome.succeeded:
+            return outcome
+        # The final error says nothing of how nearly a fingertip caught the box on the way.
+        approach = grasp.rotation[:, 2]
+        depth = np.abs(approach) @ seen.extents / 2 + approach @ grasp.position
+        clearance = self.standoff - float(depth) - world.robot.spec.hand.tip_reach
+        return Outcome(True, min(max(clearance / _AMPLE_CLEARANCE, 0.05), 1))
 
 
 def _wanted_grasp(world: World) -> Pose:

@@ -171,3 +171,12 @@ def test_the_skill_is_a_reach_from_any_posture():
     with trial_of("mixed", kind="flat") as trial:
         assert run(trial, Localize(), Skill.load("occluded-grasp"), Grasp(), Lift()).succeeded
         assert trial.judge().succeeded
+
+
+def test_reaching_the_grasp_has_less_margin_when_the_fingertips_barely_clear_the_box():
+    margins = []
+    for standoff in (0.04, 0.08):
+        with trial_of("occluded-grasp") as trial:
+            pivot = Beside(0.3, 0.05), Push(), Pivot(1.45, 18, 0.07)
+            margins.append(run(trial, Localize(), *pivot, ReachGrasp(standoff)).margin)
+    assert 0 < margins[0] < 0.5 < margins[1]
