@@ -112,7 +112,9 @@ class Place(RobotAction):
         shift = np.append(spot - tracked(world).pose.position[:2], 0)
         outcome = ToPosition(robot.state.hand.position + shift, motion=_CARRYING).descend(world)
         if outcome.succeeded:
-            drop = tracked(world).bottom - floor + 0.02
+            # Far enough for an object that hangs askew to swing flat as it lands.
+            held = tracked(world)
+            drop = held.pose.position[2] - held.extents.min() / 2 - floor + 0.02
             outcome = Move(robot.state.hand.position - drop * UP, until="contact").execute(world)
         if not outcome.succeeded:
             return outcome

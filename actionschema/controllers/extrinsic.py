@@ -153,7 +153,7 @@ class Pivot(RobotAction):
     def execute(self, world: World) -> Outcome:
         finger = _Finger(world, Drive(force_limit=30 + self.push))
         depth, _, thickness = finger.face.extents
-        tilt = peak = improved = 0.0
+        tilt = peak = marker = moved = 0.0
         while True:
             cosine, sine = math.cos(tilt), math.sin(tilt)
             inward = finger.tip[2] + thickness / 2 - thickness * cosine**2
@@ -162,15 +162,17 @@ class Pivot(RobotAction):
             care = min(max(abs(tilt - math.atan2(thickness, depth) - 0.05) / 0.5, 0.3), 1)
             cause = finger.press(care * self.speed * tangent / norm(tangent), self.push)
             tilt = math.atan2(-finger.frame.rotation[2, 0], finger.frame.rotation[2, 2])
-            if tilt > peak + 0.02:
-                peak, improved = tilt, finger.elapsed
+            peak = max(peak, tilt)
+            # The box rocks as it comes free, so any turning counts as being under way.
+            if abs(tilt - marker) > 0.02:
+                marker, moved = tilt, finger.elapsed
             # What is left of the side above the fingertip.
             room = (thickness / 2 + _TOUCHING - finger.tip[2]) / thickness
             if tilt >= self.angle:
                 return Outcome(True, max(float(room), 0.05))
             if room <= 0 or finger.gap > 3 * _TOUCHING:
                 cause = "the finger slipped off"
-            elif finger.elapsed - improved > _PATIENCE:
+            elif finger.elapsed - moved > _PATIENCE:
                 cause = "stalled"
             if cause:
                 reason = f"{cause} at {math.degrees(peak):.0f}° of {math.degrees(self.angle):.0f}°"
