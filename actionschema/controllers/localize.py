@@ -1,5 +1,6 @@
 """Finds the object, and reports what later choices may depend on."""
 
+import math
 from typing import ClassVar
 
 from actionschema.controllers.base import RobotAction
@@ -15,7 +16,8 @@ _PATIENCE = 2.0  # s
 class Localize(RobotAction):
     """Watches object number `index` until it holds still, and remembers it for the episode.
 
-    The context holds its `length`, `width` and `height` (m), its `eccentricity`, and `upright`.
+    The context holds its `length`, `width` and `height` (m), its `eccentricity`, `upright`, and
+    `skew`: the angle (rad) from the line between the fingers to the way across the object.
     """
 
     index: int = 0
@@ -39,11 +41,13 @@ class Localize(RobotAction):
             if robot.state.time >= deadline:
                 return failure
         world.memory["localized"] = seen
+        across = abs(float(robot.state.hand.rotation[:, 0] @ seen.narrow_axis))
         context = {
             "length": round(seen.length, 3),
             "width": round(seen.width, 3),
             "height": round(seen.height, 3),
             "eccentricity": round(seen.eccentricity, 2),
             "upright": float(seen.upright),
+            "skew": round(math.acos(min(across, 1)), 1),
         }
         return Outcome(True, 1 - drift / _STEADY, context=context)

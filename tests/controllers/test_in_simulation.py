@@ -55,6 +55,7 @@ def test_localize_reports_the_shape():
         "height": 0.12,
         "eccentricity": 3,
         "upright": 1,
+        "skew": 0,
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -37,6 +38,7 @@ _OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5,
 # Optimism has spoken for most of the doubt already. Counting it again would keep the learner on a
 # fair choice while a better one goes untried.
 _DOUBT_KEPT = np.array([[1], [1], [1], [0.3], [1]])
+_FAIR_TRIAL = 6  # failures, before a step is judged by them
 _DISCRETE_SCALE = 1.2
 _PLAUSIBLE = 1.5  # standard deviations
 # In ranking plans, a margin counts as safe only well clear of zero. So the learner keeps moving
@@ -121,7 +123,11 @@ class Margins:
         scales, spreads = _prior_scales(encoder, _OF_MARGINS)
         prior = Kernel(scales, amplitude=1, offset=1, noise=0.1)
         spreads = np.append(spreads, [0.5, 0.3, 0.9])
-        self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
+        # A few like failures would be read as failure everywhere, and the step never tried again.
+        if len(seen) < _FAIR_TRIAL and not any(item.succeeded for item in seen):
+            self.kernel = dataclasses.replace(prior, offset=0.4)
+        else:
+            self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
 
     def chances(self, mean: Array, variance: Array, restraint: Array | float = 0) -> Array:
         noise = self.kernel.noise**2 + np.array([[0], [0], [0], [_COMFORT**2], [_COMFORT**2]])
