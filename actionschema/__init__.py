@@ -17,7 +17,17 @@ if TYPE_CHECKING:
     from actionschema.learners.sac import SACSettings
     from actionschema.policies import Policy
     from actionschema.robots import Bin, Box, Cylinder, Scene
-    from actionschema.schemas import Action, Choice, Episode, Outcome, Range, Schema, Step, action
+    from actionschema.schemas import (
+        Action,
+        Choice,
+        Episode,
+        Outcome,
+        Range,
+        Schema,
+        Step,
+        Widening,
+        action,
+    )
     from actionschema.studies import plots
     from actionschema.studies.comparing import compare
     from actionschema.studies.evaluating import evaluate
@@ -45,6 +55,7 @@ __all__ = [
     "Step",
     "StorageError",
     "Task",
+    "Widening",
     "action",
     "compare",
     "controllers",
@@ -62,7 +73,17 @@ _HOMES = {
     "learners.sac": ("SACSettings",),
     "policies": ("Policy",),
     "robots": ("Bin", "Box", "Cylinder", "Scene"),
-    "schemas": ("Action", "Choice", "Episode", "Outcome", "Range", "Schema", "Step", "action"),
+    "schemas": (
+        "Action",
+        "Choice",
+        "Episode",
+        "Outcome",
+        "Range",
+        "Schema",
+        "Step",
+        "Widening",
+        "action",
+    ),
     "studies.comparing": ("compare",),
     "studies.evaluating": ("evaluate",),
     "studies.training": ("train",),

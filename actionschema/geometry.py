@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,6 +95,14 @@ class Pose:
         except ValueError:
             raise InputError("A wxyz quaternion cannot be zero.") from None
         return cls(point, rotations.as_matrix().reshape(*quaternion.shape[:-1], 3, 3))
+
+    @classmethod
+    def stack(cls, poses: Sequence[Pose]) -> Pose:
+        return cls(np.array([p.position for p in poses]), np.array([p.rotation for p in poses]))
+
+    def __getitem__(self, index: Any) -> Pose:
+        """Part of a stack."""
+        return Pose(self.position[index], self.rotation[index])
 
     @classmethod
     def from_rotation_vector(cls, position: ArrayLike, vector: ArrayLike) -> Pose:

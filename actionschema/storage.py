@@ -16,9 +16,10 @@ import safetensors.numpy
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from actionschema import migrations
 from actionschema.errors import StorageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUN_FILE = "run.json"
 _LOCK_FILE = ".lock"
 
@@ -31,7 +32,7 @@ def encode(value: Any, indent: int | None = None) -> str:
 
 
 @contextmanager
-def _accessing(verb: str, path: Path) -> Iterator[None]:
+def accessing(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -43,7 +44,7 @@ def _accessing(verb: str, path: Path) -> Iterator[None]:
 def write_bytes(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a crash leaves either the old one or the new."""
     partial = path.with_name(f".{path.name}.partial")
-    with _accessing("write", path):
+    with accessing("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             file.write(content)
@@ -53,7 +54,8 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def _stamped(kind: str, document: Mapping[str, Any]) -> Document:
-    return {"kind": kind, "format": FORMAT_VERSION, **document}
+    stamp = {"kind": kind, "format": FORMAT_VERSION}
+    return {**stamp, **document, **stamp}
 
 
 def _checked(path: Path, document: Any, kind: str | None) -> Document:
@@ -66,7 +68,7 @@ def _checked(path: Path, document: Any, kind: str | None) -> Document:
         )
     if kind is not None and document.get("kind") != kind:
         raise StorageError(f"{path} holds a {document.get('kind')}, not a {kind}.")
-    return document
+    return migrations.upgraded(document)
 
 
 def write_document(path: Path, kind: str, document: Mapping[str, Any]) -> None:
@@ -74,7 +76,7 @@ def write_document(path: Path, kind: str, document: Mapping[str, Any]) -> None:
 
 
 def read_document(path: Path, kind: str | None = None) -> Document:
-    with _accessing("read", path):
+    with accessing("read", path):
         return _checked(path, json.loads(path.read_bytes()), kind)
 
 
@@ -87,9 +89,10 @@ def write_arrays(
 
 
 def read_arrays(path: Path, kind: str) -> tuple[dict[str, NDArray[Any]], Document]:
-    with _accessing("read", path), safetensors.safe_open(path, "numpy") as file:
+    with accessing("read", path), safetensors.safe_open(path, "numpy") as file:
         header = _checked(path, json.loads((file.metadata() or {}).get("actionschema", "0")), kind)
-        return {name: file.get_tensor(name) for name in file.keys()}, header  # noqa: SIM118
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    return migrations.upgraded_arrays(arrays, header), header
 
 
 def write_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
@@ -97,7 +100,7 @@ def write_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def append_line(path: Path, row: Mapping[str, Any]) -> None:
-    with _accessing("write", path), path.open("ab") as file:
+    with accessing("write", path), path.open("ab") as file:
         file.write((encode(row) + "\n").encode())
 
 
@@ -105,7 +108,7 @@ def read_lines(path: Path) -> list[Document]:
     """The finished rows. A last line with no newline was cut short by a crash."""
     if not path.exists():
         return []
-    with _accessing("read", path):
+    with accessing("read", path):
         return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
 
 
@@ -119,7 +122,7 @@ def claim_run(
     """
     run_file = folder / RUN_FILE
     lock = FileLock(folder / _LOCK_FILE, blocking=False)
-    with _accessing("write", folder):
+    with accessing("write", folder):
         folder.mkdir(parents=True, exist_ok=True)
         if not run_file.exists() and any(p.name[0] != "." for p in folder.iterdir()):
             raise StorageError(f"{folder} holds other files and no run. Choose another folder.")

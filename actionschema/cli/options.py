@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,13 +20,17 @@ PhysicsName = Annotated[
 Workers = Annotated[int | None, Option(min=1, help="Cores to use. It changes no result.")]
 Episodes = Annotated[int, Option(min=1, help="Fresh scenes to test on.")]
 Trials = Annotated[int, Option(min=1, help="Trials for a schema to learn from.")]
+Randomize = Annotated[
+    bool, Option("--randomize", help="Vary the physics over the ranges that the task declares.")
+]
 Settings = Annotated[
     list[str] | None,
     Option(
         "--set",
         metavar="KEY=VALUE",
         help="A scene setting, such as size=0.15,0.2,0.05 or walls=false. "
-        "LOW..HIGH is drawn anew for each scene.",
+        "LOW..HIGH is drawn anew for each scene. With LOW..HIGH@START+STEP, training begins at "
+        "START and widens the range as it succeeds.",
     ),
 ]
 
@@ -42,18 +47,20 @@ def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
 
 
 def _parse_value(text: str) -> Any:
-    from actionschema.schemas import Range
+    from actionschema.schemas import Range, Widening
 
     text = text.strip()
     if "," in text:
         return tuple(_parse_value(part) for part in text.split(","))
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    low, dots, high = text.partition("..")
+    match = re.fullmatch(r"(.+)\.\.(.+?)(?:@(.+)\+(.+))?", text)
     try:
-        numbers = [float(part) for part in ([low, high] if dots else [text])]
+        numbers = [float(part) for part in (match.groups() if match else [text]) if part]
     except ValueError:
         return text
-    if dots:
+    if len(numbers) == 4:
+        return Widening(numbers[0], numbers[1], start=numbers[2], step=numbers[3])
+    if match:
         return Range(numbers[0], numbers[1])
     return int(text) if text.lstrip("+-").isdigit() else numbers[0]

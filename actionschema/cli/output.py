@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from datetime import timedelta
 from typing import Any
 
 from rich import progress
@@ -37,7 +38,10 @@ def working() -> Iterator[Progress]:
         bars.update(stages[stage], completed=done, total=total, note=note)
         if not console.is_terminal and (done == total or time.monotonic() > logged + _LOG_PERIOD):
             logged = time.monotonic()
-            print(f"{stage}: {done}{f'/{total}' if total else ''} {note}", file=sys.stderr)
+            left = next(task for task in bars.tasks if task.id == stages[stage]).time_remaining
+            count = f"{done}/{total}" if total else str(done)
+            parts = [count, note, left and f"up to {timedelta(seconds=round(left))} left"]
+            print(f"{stage}: {', '.join(str(part) for part in parts if part)}", file=sys.stderr)
 
     with redirect_stdout(sys.stderr), bars:
         yield report

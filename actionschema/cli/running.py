@@ -13,6 +13,7 @@ from actionschema.cli.options import (
     Json,
     Out,
     PhysicsName,
+    Randomize,
     Seed,
     Settings,
     TaskName,
@@ -22,6 +23,7 @@ from actionschema.cli.options import (
     split_pair,
 )
 from actionschema.cli.output import present, working
+from actionschema.errors import InputError
 
 if TYPE_CHECKING:
     from actionschema.studies.comparing import Study
@@ -87,12 +89,17 @@ def learn(
 
 
 def train(
-    task: Annotated[str, Argument(help=_TASK_HELP)],
+    task: Annotated[str, Argument(help=f"{_TASK_HELP} gym:ID is any goal environment.")],
     steps: Annotated[
         int | None, Option(min=1, help="Steps to run. [default: until solved]")
     ] = None,
+    until_solved: Annotated[bool, Option("--until-solved", help="Make --steps a limit.")] = False,
     teacher: Annotated[str | None, Option(help="A schema whose trials seed SAC.")] = None,
-    sac: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A SAC setting.")] = None,
+    randomize: Randomize = False,
+    sac: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A SAC setting, or preset=paper.")
+    ] = None,
+    device: Annotated[str, Option(help="Where the networks learn: cpu or cuda.")] = "cpu",
     seed: Seed = 0,
     out: Out = None,
     physics: PhysicsName = None,
@@ -102,12 +109,16 @@ def train(
 ) -> None:
     """Train a policy with SAC and hindsight relabelling."""
     from actionschema import storage
-    from actionschema.learners.sac import SACSettings
     from actionschema.studies import training
-    from actionschema.tasks import load_schema
+    from actionschema.tasks import Task, load_schema
 
     with working() as progress:
-        chosen, recipe = _task(task, physics, settings), SACSettings.from_dict(parse_pairs(sac))
+        chosen = training.load_trainable(task, **{"physics": physics, **parse_pairs(settings)})
+        if randomize:
+            if not isinstance(chosen, Task):
+                raise InputError("--randomize needs a task, and not a gym: environment.")
+            chosen = chosen.randomized()
+        recipe = training.settings_of(out).changed(parse_pairs(sac))
         schema = load_schema(teacher) if teacher else None
         identity = training.run_identity(chosen, seed, recipe, schema)
         out = out or storage.default_folder(f"{chosen.name}-sac", training.KIND, identity)
@@ -117,8 +128,10 @@ def train(
             seed,
             teacher=schema,
             settings=recipe,
+            until_solved=until_solved,
             out=out,
             workers=workers,
+            device=device,
             progress=progress,
         )
     present(as_json, {**policy.summary(), "run": str(out)}, str(policy), f"Saved in {out}")

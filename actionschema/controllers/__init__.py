@@ -15,12 +15,15 @@ from actionschema.controllers.reach import Orient, Reach
 from actionschema.controllers.reach_grasp import ReachGrasp
 from actionschema.controllers.residuals import ForceResidual, MomentResidual
 from actionschema.controllers.skill import Skill
+from actionschema.controllers.sliding import Drag, Turn
 from actionschema.controllers.touch_grasp import TouchGrasp
 from actionschema.controllers.world import World
 
 __all__ = [
     "Beside",
     "Controller",
+    "Drag",
+    "Turn",
     "Drive",
     "ForceResidual",
     "Grasp",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -13,11 +14,15 @@ from actionschema.controllers.base import RobotAction
 from actionschema.controllers.move import go_to_posture
 from actionschema.controllers.waypoints import tracked
 from actionschema.controllers.world import World
-from actionschema.errors import SchemaError
-from actionschema.geometry import Array, Pose
+from actionschema.errors import InputError, SchemaError
+from actionschema.geometry import UP, Array, Pose, rotation_matrix
+from actionschema.perception import Sighting
 from actionschema.policies import Policy
 from actionschema.policies.adapter import ActionDriver
+from actionschema.policies.external import ExternalPolicy
 from actionschema.policies.grasps import grasp_margin, natural_grasp
+from actionschema.policies.interface import SkillInterface
+from actionschema.policies.selection import Selector, require_rule
 from actionschema.schemas import Outcome
 
 _NEAR_START = 0.1  # rad on every joint; training episodes begin well within this
@@ -25,60 +30,116 @@ _SETTLED = 0.05  # change in the margin over one action
 
 
 class Skill(RobotAction):
-    """Reaches the task's grasp, or the natural one for the object, ready for `Grasp`.
+    """Reaches one of the task's grasps, or the natural one for the object, ready for `Grasp`.
 
     It first takes the posture that it was trained from. It stops once it rests at the grasp, or
     at the end of its horizon.
+
+    selection: how it picks among several grasps, one of `policies.selection.RULES`. By default,
+        "argmax-q" if the policy has critics, and else "pose-diff".
     """
 
-    policy: Policy
+    policy: Policy | ExternalPolicy
+    selection: str | None = None
     laws: ClassVar[frozenset[str]] = frozenset({"impedance", "joint-position"})
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.policy, Policy | ExternalPolicy):
+            raise InputError("Skill takes a Policy. Use Skill.load(folder) or Skill.wrap(model).")
+        self.interface  # noqa: B018
+        for rule in getattr(self.selection, "options", [self.selection or "uniform"]):
+            require_rule(rule)
+            if rule.startswith("argmax-q") and not self._has_critics:
+                raise InputError(f"{self!r} has no critics to select by. Use 'pose-diff'.")
+
     @classmethod
-    def load(cls, source: storage.PathLike) -> Skill:
+    def load(cls, source: storage.PathLike, selection: str | None = None) -> Skill:
         """A shipped skill by name, or the one in a folder."""
-        return cls(Policy.load(source))
+        return cls(Policy.load(source), selection)
+
+    @classmethod
+    def wrap(cls, model: Any, env: Any = None, *, name: str | None = None) -> Skill:
+        """A Stable-Baselines3 model, or any function from an observation to an action.
+
+        `env` is the environment or task that it was trained on; by default, `occluded-grasp`.
+        """
+        return cls(ExternalPolicy.wrap(model, env, name))
+
+    @property
+    def interface(self) -> SkillInterface:
+        if not isinstance(self.policy.interface, SkillInterface):
+            raise InputError(
+                f"{self.policy!r} was trained on an environment that is not one of this package's "
+                "tasks, so it cannot drive a robot. Call its act() in that environment."
+            )
+        return self.policy.interface
+
+    @property
+    def _has_critics(self) -> bool:
+        return isinstance(self.policy, Policy) and bool(self.policy.critics)
 
     def act(self, observation: Mapping[str, Any]) -> Array:
         """The action for one of its Gymnasium environment's observations."""
         return self.policy.act(observation)
 
     def verify(self, world: World) -> None:
-        super().verify(world)
-        ticks = self.policy.interface.period / world.robot.spec.tick
+        self.require(world, laws=self.laws | {self.interface.law})
+        ticks = self.interface.period / world.robot.spec.tick
         if not math.isclose(ticks, round(ticks)):
             raise SchemaError(
-                f"{self!r} acts every {self.policy.interface.period} s, which is not a whole "
+                f"{self!r} acts every {self.interface.period} s, which is not a whole "
                 f"number of this robot's {world.robot.spec.tick} s ticks."
             )
 
     def execute(self, world: World) -> Outcome:
-        robot, interface = world.robot, self.policy.interface
-        start = np.array(self.policy.start_joints)
-        if np.abs(robot.state.joints - start).max() > _NEAR_START:
-            outcome = go_to_posture(world, start)
-            if not outcome.succeeded:
-                return Outcome(False, reason=f"could not take its start posture: {outcome.reason}")
-        seen = tracked(world)
-        grasp = (
-            world.grasps[0]
-            if world.grasps
-            else natural_grasp(seen.extents, robot.spec.hand.opening)
+        robot, interface = world.robot, self.interface
+        if failure := take_start_posture(world, self.policy.start_joints):
+            return failure
+        turn = _squaring(tracked(world)) if self.policy.expects_square else np.eye(3)
+        frame = Pose(np.zeros(3), turn)  # the object's frame as the policy knows it
+        solid, extents = tracked(world).pose @ frame, np.abs(turn).T @ tracked(world).extents
+        wanted = [frame.inverse() @ grasp for grasp in world.grasps]
+        selector = self._selector(
+            wanted or [natural_grasp(extents, robot.spec.hand.opening)], world
         )
-        driver, margin = ActionDriver(robot, interface), -math.inf
+        driver, margin = ActionDriver(robot, interface, world.action_gains), -math.inf
         for _ in range(interface.horizon):
-            observation = interface.observe(robot.state.hand, seen.pose, seen.extents, grasp)
-            driver.apply(self.act(observation))
-            seen, before = tracked(world), margin
-            margin = float(grasp_margin(robot.state.hand, seen.pose @ grasp))
+            observation = interface.observe(robot.state.hand, solid, extents, selector.grasp)
+            driver.apply(self.act(selector.aimed(observation)))
+            solid, before = tracked(world).pose @ frame, margin
+            margin = float(grasp_margin(robot.state.hand, solid @ selector.grasp))
             if min(margin, before) > 0.4 and abs(margin - before) < _SETTLED:
                 break
-        return Outcome(
-            margin > 0, margin, "" if margin > 0 else _miss(robot.state.hand, seen.pose @ grasp)
+        reason = "" if margin > 0 else _miss(robot.state.hand, solid @ selector.grasp)
+        return Outcome(margin > 0, margin, reason)
+
+    def _selector(self, grasps: list[Pose], world: World) -> Selector:
+        rule = self.selection or ("argmax-q" if self._has_critics else "pose-diff")
+        stack = Pose.stack(grasps)
+        # Seeded by the situation, so that the same episode makes the same draw.
+        seed = zlib.crc32(stack.position.tobytes() + world.robot.state.joints.tobytes())
+        return Selector(
+            rule, stack, getattr(self.policy, "value", self.act), np.random.default_rng(seed)
         )
 
     def __repr__(self) -> str:
-        return f"Skill({self.policy.fingerprint})"
+        rule = f", selection={self.selection!r}" if self.selection else ""
+        return f"Skill({self.policy.fingerprint}{rule})"
+
+
+def take_start_posture(world: World, joints: tuple[float, ...]) -> Outcome | None:
+    """Returns the failure, if there is one."""
+    if np.abs(world.robot.state.joints - joints).max() <= _NEAR_START:
+        return None
+    outcome = go_to_posture(world, np.array(joints))
+    reason = f"could not take its start posture: {outcome.reason}"
+    return None if outcome.succeeded else Outcome(False, reason=reason)
+
+
+def _squaring(seen: Sighting) -> Array:
+    """The quarter turns about its z that bring the object's x axis nearest to the base's."""
+    yaw = math.atan2(seen.pose.rotation[1, 0], seen.pose.rotation[0, 0])
+    return rotation_matrix(-UP * math.pi / 2 * round(yaw / (math.pi / 2))).round()
 
 
 def _miss(hand: Pose, grasp: Pose) -> str:

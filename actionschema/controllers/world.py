@@ -16,6 +16,7 @@ class World:
     poses: PoseSource
     grasps: tuple[Pose, ...] = ()  # wanted poses of E in the object's frame, if any
     memory: dict[str, Any] = field(default_factory=dict)
+    action_gains: tuple[float, float] = (1.0, 1.0)  # as in `Scene`
 
     @property
     def localized(self) -> Sighting | None:

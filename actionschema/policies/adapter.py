@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from actionschema.errors import OutOfTime, SchemaError
-from actionschema.geometry import Array, Pose
+from actionschema.geometry import Array
 from actionschema.policies.interface import SkillInterface
 from actionschema.robots import Impedance, Robot, RobotState, Setpoint
 from actionschema.robots.setpoints import CartesianSetpoint
@@ -20,18 +20,21 @@ _CARRIED_OVER = 0.7  # of what the last action asked for and did not get
 class ActionDriver:
     """Carries out a skill's actions on any robot."""
 
-    def __init__(self, robot: Robot, interface: SkillInterface) -> None:
-        self._robot, self._interface = robot, interface
-        self.target: Pose = robot.state.hand
+    def __init__(self, robot: Robot, interface: SkillInterface, gains: tuple[float, float]) -> None:
+        self._robot, self._interface, self._gains = robot, interface, np.array(gains)
+        self._setpoint: Setpoint = Impedance(robot.state.hand)
 
     def apply(self, action: Array) -> None:
         robot, interface, state = self._robot, self._interface, self._robot.state
         limits = robot.spec.joint_limits
-        target = interface.target(action, state.hand, state.joints, state.jacobian, limits)
-        self.target = target or self.target
-        setpoint = Impedance(self.target, interface.stiffness)
+        self._setpoint = (
+            interface.setpoint(
+                action, self._gains, state.hand, state.joints, state.jacobian, limits
+            )
+            or self._setpoint
+        )
         for _ in range(round(interface.period / robot.spec.tick)):
-            robot.send(setpoint)
+            robot.send(self._setpoint)
 
 
 class SkillRobot:
@@ -41,6 +44,7 @@ class SkillRobot:
         self,
         robot: Robot,
         interface: SkillInterface,
+        gains: tuple[float, float],
         on_action: Callable[[Array], None],
         noise: Callable[[], Array | float] = lambda: 0.0,
     ) -> None:
@@ -49,7 +53,7 @@ class SkillRobot:
         self._robot, self._interface, self._driver = (
             robot,
             interface,
-            ActionDriver(robot, interface),
+            ActionDriver(robot, interface, gains),
         )
         self._on_action, self._noise = on_action, noise
         self._wanted = robot.state.hand

@@ -1,16 +1,18 @@
 """Grasps on a box, as poses of the hand frame E in the object's frame."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from actionschema.errors import require_number
+from actionschema.errors import InputError, require_number
 from actionschema.geometry import UP, Array, Pose, cross
 
 INSET = 0.02  # m from the surface to the grip point
 POSITION_TOLERANCE = 0.03  # m; within both tolerances, a grasp counts as reached
 ANGLE_TOLERANCE = math.radians(10)
 NEAR_SIDE = 1.5  # the grasp ID in the middle of the side that faces the robot
+MOST_GRASPS = 10_000
 
 _OUTWARD = np.array([[0.0, -1, 0], [-1, 0, 0], [0, 1, 0], [1, 0, 0]])
 
@@ -40,6 +42,35 @@ def top_grasp(extents: Array) -> Pose:
 def natural_grasp(extents: Array, opening: float) -> Pose:
     """The goal of a skill whose task names none: from above if it fits, else the near side."""
     return top_grasp(extents) if extents[:2].min() < opening else side_grasp(extents, NEAR_SIDE)
+
+
+def pose_difference(hand: Pose, grasp: Pose) -> Array:
+    """Zhou and Held's equation 2, with the weights of their reward."""
+    return 50 * hand.distance_to(grasp) + 2 * hand.angle_to(grasp)
+
+
+def as_grasps(given: Any) -> tuple[Pose, ...]:
+    """From poses, rows of a position and a wxyz quaternion, or 4 × 4 matrices."""
+    if isinstance(given, Pose):
+        given = given.xyz_wxyz
+    try:
+        rows = np.array([g.xyz_wxyz if isinstance(g, Pose) else g for g in given], dtype=float)
+    except (TypeError, ValueError):
+        rows = np.empty(0)
+    rows = rows[None] if rows.shape in ((7,), (4, 4)) else rows
+    if not 0 < len(rows) <= MOST_GRASPS or rows.shape[1:] not in ((7,), (4, 4)):
+        raise InputError(
+            f"grasps must be 1 to {MOST_GRASPS} Poses, rows of x, y, z and a wxyz quaternion, or "
+            f"4 × 4 matrices, and have shape {rows.shape}."
+        )
+    if rows.ndim == 2:
+        stack = Pose.from_xyz_wxyz(rows)
+    else:
+        stack = Pose(rows[:, :3, 3], rows[:, :3, :3])
+        square = np.allclose(stack.rotation @ stack.inverse().rotation, np.eye(3), atol=1e-3)
+        if not (square and np.isfinite(rows).all() and np.linalg.det(stack.rotation).min() > 0):
+            raise InputError("Each 4 × 4 grasp must hold a rotation and a finite position.")
+    return tuple(stack[index] for index in range(len(rows)))
 
 
 def grasp_margin(hand: Pose, grasp: Pose) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Mapping
@@ -11,12 +12,17 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from actionschema.errors import InputError
+from actionschema.errors import InputError, unknown
 from actionschema.geometry import Array, Pose
+from actionschema.policies.features import grasp_features
+from actionschema.robots import Impedance, JointPosition, JointTorque, Setpoint
 
 Observation = dict[str, Array]
-ACTION_SIZE = 6
 _JOINT_CLEARANCE = 0.1  # rad
+_JOINT_STEP = 0.05  # rad for an action of 1
+_JOINT_TORQUES = np.array([8.0, 8, 8, 8, 3, 3, 3])  # N·m for an action of 1: about 15 N at the hand
+_STIFF = (3000.0, 300.0)  # N/m and N·m/rad: near position control, and stable at 100 Hz
+CONTROLS = ("compliant", "stiff", JointPosition.law, JointTorque.law)
 
 
 @dataclass(frozen=True)
@@ -31,18 +37,29 @@ class SkillInterface:
     workspace_low: tuple[float, float, float] = (0.4, -0.2, 0.0)  # of the target, base frame
     workspace_high: tuple[float, float, float] = (0.8, 0.2, 0.25)
     observes_size: bool = False
+    law: str = Impedance.law  # with either joint law, an action has one number a joint
 
-    @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> SkillInterface:
-        values: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in fields.items()
-        }
-        return cls(**values)
+    def __post_init__(self) -> None:
+        laws = (Impedance.law, JointPosition.law, JointTorque.law)
+        if self.law not in laws:
+            raise InputError(unknown("law for a skill", self.law, laws))
+
+    def with_control(self, control: str) -> SkillInterface:
+        """For Zhou and Held's ablation of the controller."""
+        if control not in CONTROLS:
+            raise InputError(unknown("control", control, CONTROLS))
+        if control == "stiff":
+            return dataclasses.replace(self, stiffness=_STIFF)
+        return self if control == "compliant" else dataclasses.replace(self, law=control)
 
     @property
-    def observation_size(self) -> int:
-        return 24 if self.observes_size else 21
+    def sizes(self) -> dict[str, int]:
+        """Of the entries of an observation that a policy reads."""
+        return {"observation": 24 if self.observes_size else 21, "desired_goal": 7}
+
+    @property
+    def action_size(self) -> int:
+        return 6 if self.law == Impedance.law else len(_JOINT_TORQUES)
 
     @functools.cached_property
     def scales(self) -> Array:
@@ -58,16 +75,82 @@ class SkillInterface:
             "desired_goal": grasp.xyz_wxyz,
         }
 
-    def target(
-        self, action: Array, hand: Pose, joints: Array, jacobian: Array, joint_limits: Array
-    ) -> Pose | None:
-        """The pose that one action asks for, or None to keep the last: it nears a joint limit."""
-        step = action.clip(-1, 1) * self.scales
+    def features(self, observation: Mapping[str, Array]) -> Array:
+        return grasp_features(observation["observation"], observation["desired_goal"])
+
+    def action(self, unit: Array) -> Array:
+        return unit
+
+    def setpoint(
+        self,
+        action: Array,
+        gains: Array,
+        hand: Pose,
+        joints: Array,
+        jacobian: Array,
+        joint_limits: Array,
+    ) -> Setpoint | None:
+        """What one action asks for, or None to keep the last setpoint: it nears a joint limit.
+
+        `gains` is how much of the translation and of the rotation this robot is given.
+        """
+        action, (low, high) = action.clip(-1, 1), joint_limits.T
+        if self.law == JointTorque.law:
+            outward = np.where(action > 0, high - joints, joints - low) < _JOINT_CLEARANCE
+            return JointTorque(action * _JOINT_TORQUES * ~outward)
+        if self.law == JointPosition.law:
+            ahead = joints + action * _JOINT_STEP
+            return JointPosition(ahead.clip(low + _JOINT_CLEARANCE, high - _JOINT_CLEARANCE))
+        step = action * self.scales * gains.repeat(3)
         position = np.maximum(hand.position + step[:3], self.workspace_low)
         step[:3] = np.minimum(position, self.workspace_high) - hand.position
         ahead = joints + lapack.dposv(jacobian @ jacobian.T, step)[1] @ jacobian  # q + J⁺ΔE
-        clearance = np.minimum(ahead - joint_limits[:, 0], joint_limits[:, 1] - ahead).min()
-        return hand.displaced(step) if clearance >= _JOINT_CLEARANCE else None
+        if np.minimum(ahead - low, high - ahead).min() < _JOINT_CLEARANCE:
+            return None
+        return Impedance(hand.displaced(step), self.stiffness)
+
+
+@dataclass(frozen=True)
+class GoalInterface:
+    """Of any other Gymnasium goal environment: flat vectors in, and a bounded action out."""
+
+    horizon: int
+    observation_size: int
+    goal_size: int
+    action_low: tuple[float, ...]
+    action_high: tuple[float, ...]
+    # Of each feature under random actions, so that networks see numbers near 1 in any unit.
+    centre: tuple[float, ...] = (0.0,)
+    spread: tuple[float, ...] = (1.0,)
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        goals = dict.fromkeys(("achieved_goal", "desired_goal"), self.goal_size)
+        return {"observation": self.observation_size, **goals}
+
+    @property
+    def action_size(self) -> int:
+        return len(self.action_low)
+
+    def raw_features(self, observation: Mapping[str, Array]) -> Array:
+        goal = observation["desired_goal"]
+        parts = [observation["observation"], goal, goal - observation["achieved_goal"]]
+        return np.concatenate(parts, axis=-1)
+
+    def features(self, observation: Mapping[str, Array]) -> Array:
+        scaled = (self.raw_features(observation) - self.centre) / self.spread
+        return scaled.clip(-10, 10).astype(np.float32)
+
+    def action(self, unit: Array) -> Array:
+        low, high = np.array(self.action_low), np.array(self.action_high)
+        return low + (unit + 1) / 2 * (high - low)
+
+
+def interface_from_dict(fields: Mapping[str, Any]) -> SkillInterface | GoalInterface:
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
+    return GoalInterface(**values) if "goal_size" in values else SkillInterface(**values)
 
 
 def checked_actions(actions: Any, shape: tuple[int, ...]) -> Array:

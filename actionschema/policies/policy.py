@@ -1,4 +1,4 @@
-"""A trained actor, evaluated with NumPy."""
+"""A trained actor and its critics, evaluated with NumPy."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ import numpy as np
 from actionschema import storage
 from actionschema.errors import InputError, StorageError, unknown
 from actionschema.geometry import Array
-from actionschema.policies.features import grasp_features
-from actionschema.policies.interface import SkillInterface
+from actionschema.policies.interface import GoalInterface, SkillInterface, interface_from_dict
+from actionschema.policies.network import Layers, as_arrays, forward, from_arrays
 
 POLICY_FILE = "policy.safetensors"
 _SHIPPED = Path(__file__).parent / "shipped"
@@ -29,10 +29,13 @@ def shipped_policies() -> list[str]:
 class Policy:
     """A network of ReLU layers, whose last layer gives the action before its tanh."""
 
-    layers: tuple[tuple[Array, Array], ...]  # each a weight (inputs, outputs) and a bias
-    interface: SkillInterface
-    start_joints: tuple[float, ...]  # the posture that its training episodes began in
+    layers: Layers
+    interface: SkillInterface | GoalInterface
+    start_joints: tuple[float, ...] = ()  # the posture that its training episodes began in
     training: Mapping[str, Any] = field(default_factory=dict)  # task, seed, cost and result
+    critics: tuple[Layers, ...] = ()
+    # Whether every object that it trained on began with its x axis within 45° of the base's.
+    expects_square: bool = False
 
     @property
     def fingerprint(self) -> str:
@@ -42,7 +45,22 @@ class Policy:
 
     def act(self, observation: Mapping[str, Any]) -> Array:
         """The action for the environment's observation, or for a stack of them."""
-        sizes = {"observation": self.interface.observation_size, "desired_goal": 7}
+        return self.interface.action(self.unit_action(observation))
+
+    def unit_action(self, observation: Mapping[str, Any]) -> Array:
+        return np.tanh(forward(self.layers, self._features(observation)))
+
+    def value(self, observation: Mapping[str, Any]) -> Array:
+        """Q(s, π(s, g), g), the mean of the critics. Only its order between goals has a meaning."""
+        if not self.critics:
+            raise InputError(f"{self!r} was stored without its critics, so it has no values.")
+        features = self._features(observation)
+        inputs = np.concatenate([features, np.tanh(forward(self.layers, features))], axis=-1)
+        normalized = self.training["sac"]["layer_norm"]
+        return np.mean([forward(c, inputs, normalized)[..., 0] for c in self.critics], axis=0)
+
+    def _features(self, observation: Mapping[str, Any]) -> Array:
+        sizes = self.interface.sizes
         if not isinstance(observation, Mapping) or not sizes.keys() <= observation.keys():
             raise InputError(f"The observation must be a dictionary with {' and '.join(sizes)}.")
         arrays = {key: np.asarray(observation[key], dtype=float) for key in sizes}
@@ -52,11 +70,7 @@ class Policy:
                     f"This policy needs {size} finite numbers in {key!r}, and was given "
                     f"{arrays[key]} of shape {arrays[key].shape}."
                 )
-        signal = grasp_features(*arrays.values())
-        for weight, bias in self.layers[:-1]:
-            signal = np.maximum(signal @ weight + bias, 0)
-        weight, bias = self.layers[-1]
-        return np.tanh(signal @ weight + bias)
+        return self.interface.features(arrays)
 
     def save(self, folder: storage.PathLike) -> None:
         """Write the policy to a folder that holds none yet."""
@@ -65,16 +79,25 @@ class Policy:
             raise StorageError(f"{folder} already holds a policy. Choose another folder.")
         self.write(path)
 
+    def arrays(self, prefix: str = "") -> dict[str, Array]:
+        arrays = as_arrays(self.layers, prefix)
+        for index, critic in enumerate(self.critics):
+            arrays |= as_arrays(critic, f"{prefix}critic{index}.")
+        return arrays
+
+    def with_arrays(self, arrays: Mapping[str, Array], prefix: str = "") -> Policy:
+        critics = (from_arrays(arrays, f"{prefix}critic{index}.") for index in range(2))
+        layers = from_arrays(arrays, prefix)
+        return dataclasses.replace(self, layers=layers, critics=tuple(filter(None, critics)))
+
     def write(self, path: Path) -> None:
-        arrays = {}
-        for index, (weight, bias) in enumerate(self.layers):
-            arrays[f"{index}.weight"], arrays[f"{index}.bias"] = weight, bias
         header = {
             "interface": dataclasses.asdict(self.interface),
             "start_joints": self.start_joints,
+            "expects_square": self.expects_square,
             "training": self.training,
         }
-        storage.write_arrays(path, "policy", arrays, header)
+        storage.write_arrays(path, "policy", self.arrays(), header)
 
     @classmethod
     def load(cls, source: storage.PathLike) -> Policy:
@@ -88,12 +111,18 @@ class Policy:
         arrays, header = storage.read_arrays(
             path / POLICY_FILE if path.is_dir() else path, "policy"
         )
-        layers = ((arrays[f"{i}.weight"], arrays[f"{i}.bias"]) for i in range(len(arrays) // 2))
-        interface = SkillInterface.from_dict(header["interface"])
-        return cls(tuple(layers), interface, tuple(header["start_joints"]), header["training"])
+        return cls(
+            (),
+            interface_from_dict(header["interface"]),
+            tuple(header["start_joints"]),
+            header["training"],
+            expects_square=header["expects_square"],
+        ).with_arrays(arrays)
 
     def summary(self) -> dict[str, Any]:
-        record = {key: value for key, value in self.training.items() if key != "history"}
+        record = {
+            key: value for key, value in self.training.items() if key not in ("history", "openings")
+        }
         return {"solved": record.get("solved_at") is not None, **record}
 
     def __str__(self) -> str:
@@ -101,12 +130,22 @@ class Policy:
         if "best" not in record:
             return repr(self)
         best, solved = record["best"], record["solved_at"]
-        return (
+        lines = [
             f"Trained on {record['task']['name']} for {record['steps']:,} steps in "
-            f"{record['seconds']:.0f} s: {f'solved at {solved:,}' if solved else 'not solved'}.\n"
-            f"The best policy, from step {best['steps']:,}, reached the grasp in "
-            f"{best['reached']:.0%} of {best['scenes']} validation scenes."
-        )
+            f"{record['seconds']:.0f} s: {f'solved at {solved:,}' if solved else 'not solved'}.",
+            f"The best policy, from step {best['steps']:,}, reached its goal in "
+            f"{best['reached']:.0%} of {best['scenes']} validation scenes.",
+        ]
+        if record.get("taught_by"):
+            spent = f", in {record['teacher_steps']:,} steps" if record["teacher_steps"] else ""
+            lines.append(f"{record['taught_by']} taught it{spent}.")
+        if ranges := record.get("ranges"):
+            opened = record["opened_at"]
+            lines.append(
+                f"All ranges were open at step {opened:,}:" if opened else "Ranges so far:"
+            )
+            lines += [f"  {path}: {low:.4g} to {high:.4g}" for path, (low, high) in ranges.items()]
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"Policy({self.fingerprint})"

@@ -15,6 +15,7 @@ from actionschema.geometry import Array, Pose, as_vector
 from actionschema.robots.hands import HANDS
 
 DENSITY = 86.0  # kg/m³, of an object whose mass is not given: a light cardboard box
+LOW_JOINTS = (0.0, 0.15, 0.0, -2.44, 0.0, 2.62, -0.784)  # grip point near (0.494, 0, 0.149)
 RAISED_JOINTS = (0.0, -0.03, 0.0, -2.31, 0.0, 2.28, -0.784)  # grip point near (0.5, 0, 0.26)
 HIGH_JOINTS = (0.0, -0.15, 0.0, -1.75, 0.0, 1.6, -0.784)  # the flange near (0.5, 0, 0.6)
 
@@ -159,6 +160,8 @@ class Scene:
     grasps: tuple[Pose, ...] = ()  # wanted poses of E in the first object's frame, if any
     hand: str = "gripper"  # or "three-fingered"
     kind: str = ""  # a label by which reports group scenes; no method sees it
+    # How much of a skill's translations and rotations the arm is given; no method sees it.
+    action_gains: tuple[float, float] = (1.0, 1.0)
 
     def __post_init__(self) -> None:
         objects = (self.objects,) if isinstance(self.objects, Solid) else tuple(self.objects)
@@ -169,6 +172,9 @@ class Scene:
             raise InputError(unknown("hand", self.hand, HANDS))
         as_vector("joints", self.start_joints, len(RAISED_JOINTS))
         require_positive("finger_friction", self.finger_friction)
+        require_positive(
+            "action_gains", float(as_vector("action_gains", self.action_gains, 2).min())
+        )
         for solid in objects:
             self._require_inside(solid)
 
@@ -193,6 +199,7 @@ class Scene:
             "grasps": [dataclasses.asdict(grasp) for grasp in self.grasps],
             "hand": self.hand,
             "kind": self.kind,
+            "action_gains": self.action_gains,
         }
 
     @classmethod

@@ -6,7 +6,7 @@ import math
 import mujoco
 import numpy as np
 
-from actionschema.errors import InputError, SimulatorFault, require_positive
+from actionschema.errors import InputError, OutOfTime, SimulatorFault, require_positive
 from actionschema.geometry import Array, Pose, cross, rotation_matrix
 from actionschema.robots import panda, servo
 from actionschema.robots.camera import Camera, DepthImage
@@ -90,8 +90,9 @@ class SimulatedRobot:
         }
         self.reset(scene)
 
-    def reset(self, scene: Scene, rng: np.random.Generator | None = None) -> None:
-        """`rng` draws the sensors' noise."""
+    def reset(self, scene: Scene, rng: np.random.Generator | None = None, time_limit: float = math.inf) -> None:
+        """`rng` draws the sensors' noise. After `time_limit` seconds, an open hand may not move."""
+        self._time_limit = time_limit
         self._rng = rng or np.random.default_rng(0)
         self.simulation.reset([scene])
         self.scene = scene
@@ -101,6 +102,9 @@ class SimulatedRobot:
         self._read()
 
     def send(self, setpoint: Setpoint) -> None:
+        late = self.state.time > self._time_limit + 2 * self.spec.tick
+        if late and self._fingers_open and setpoint.fingers is None:
+            raise OutOfTime(f"the task's {self._time_limit:g} s ran out")
         command = self.simulation.commands.copy()
         servo.write_command(command[0], setpoint)
         if not np.isfinite(command.view(float)).all():

@@ -2,7 +2,7 @@
 
 from actionschema.schemas.actions import Action, Outcome, action
 from actionschema.schemas.episode import Episode, StepRecord
-from actionschema.schemas.parameters import Choice, Range
+from actionschema.schemas.parameters import Choice, Range, Widening
 from actionschema.schemas.runner import Decision, Runner
 from actionschema.schemas.schema import Schema
 from actionschema.schemas.step import Step
@@ -18,5 +18,6 @@ __all__ = [
     "Schema",
     "Step",
     "StepRecord",
+    "Widening",
     "action",
 ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from actionschema.errors import InputError, SchemaError, require_number, unknown
+from actionschema.errors import InputError, SchemaError, require_number, require_positive, unknown
 
 if TYPE_CHECKING:
     # Lets a type checker accept a parameter wherever a plain value is expected.
@@ -62,6 +62,26 @@ class Range(_StandsForAValue):
                 + unknown("context value", self.per, context)
             )
         return value * context[self.per]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Widening(Range):
+    """A task's setting that SAC begins at `start`, and opens by `step` as the policy masters it.
+
+    For everything else, such as evaluation, it is the whole range.
+    """
+
+    start: float
+    step: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        start = require_number("start", self.start, at_least=self.low, at_most=self.high)
+        object.__setattr__(self, "start", start)
+        object.__setattr__(self, "step", require_positive("step", self.step))
+
+    def __repr__(self) -> str:
+        return f"Widening({self.low:g}, {self.high:g}, start={self.start:g}, step={self.step:g})"
 
 
 @dataclass(frozen=True, init=False)

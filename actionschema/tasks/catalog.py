@@ -7,9 +7,9 @@ from typing import Any
 from actionschema.errors import InputError, unknown
 from actionschema.perception import DepthCameras
 from actionschema.policies.interface import SkillInterface
-from actionschema.schemas import Choice, Range, Schema
+from actionschema.schemas import Choice, Range, Schema, Widening
 from actionschema.tasks import scenes, schemas
-from actionschema.tasks.task import Task
+from actionschema.tasks.task import OPEN_INTERFACE, Task
 from actionschema.tasks.user_files import (
     defined_in_file,
     find_in_file,
@@ -17,9 +17,30 @@ from actionschema.tasks.user_files import (
     split_reference,
 )
 
+# Zhou and Held's Table II. The floor starts where their code puts it.
+TABLE_II = {
+    "size": (
+        Widening(0.14, 0.16, start=0.15, step=0.01),
+        0.2,
+        Widening(0.04, 0.06, start=0.05, step=0.01),
+    ),
+    "floor_friction": Widening(0.1, 0.5, start=0.3, step=0.1),
+    "finger_friction": Widening(2, 3, start=3, step=1),
+    "density": Widening(43, 172, start=86, step=86),
+    "translation_scale": Widening(0.02, 0.03, start=0.03, step=0.005),
+    "rotation_scale": Widening(0.1, 0.2, start=0.2, step=0.05),
+    "wall_gap": Widening(0, 0.02, start=0, step=0.01),
+    "floor_x": Widening(0.48, 0.52, start=0.5, step=0.01),
+    "floor_height": Widening(0.055, 0.075, start=0.065, step=0.01),
+}
 TASKS: dict[str, Callable[[], Task]] = {
-    "occluded-grasp": lambda: Task(scenes.occluded_grasp, interface=SkillInterface()),
+    "occluded-grasp": lambda: Task(
+        scenes.occluded_grasp, interface=SkillInterface(), randomization=TABLE_II
+    ),
     "mixed": lambda: Task(scenes.mixed),
+    "any-side": lambda: Task(
+        scenes.any_side, interface=dataclasses.replace(OPEN_INTERFACE, horizon=180), time_limit=90
+    ),
     "roll": lambda: Task(scenes.roll, sensing=DepthCameras()),
     "long-box": lambda: Task(scenes.long_box, sensing=DepthCameras()),
 }
@@ -27,6 +48,7 @@ TASKS: dict[str, Callable[[], Task]] = {
 SCHEMAS: dict[str, tuple[Callable[[], Schema], str]] = {
     "pivot": (schemas.pivot, "occluded-grasp"),
     "pick": (schemas.pick, "mixed"),
+    "any-side": (schemas.any_side, "any-side"),
     "grasp-roll": (schemas.grasp_roll, "roll"),
     "lift-box": (schemas.lift_box, "long-box"),
 }
@@ -62,6 +84,8 @@ def _revived(value: Any) -> Any:
         return tuple(map(_revived, value))
     if isinstance(value, dict) and value.keys() == {"low", "high", "per"}:
         return Range(**value)
+    if isinstance(value, dict) and value.keys() == {"low", "high", "per", "start", "step"}:
+        return Widening(**value)
     if isinstance(value, dict) and value.keys() == {"options"}:
         return Choice(*value["options"])
     return value

@@ -12,24 +12,17 @@ from gymnasium.vector.utils import batch_space
 from actionschema.errors import InputError, require_count, unknown
 from actionschema.geometry import Array, Pose
 from actionschema.perception import TruePoses
-from actionschema.policies.interface import ACTION_SIZE, Observation, checked_actions
-from actionschema.robots import panda
+from actionschema.policies.interface import Observation, checked_actions
+from actionschema.robots import panda, servo
 from actionschema.robots.physics import physics_preset
-from actionschema.robots.scene import Scene
 from actionschema.robots.simulation import JOINTS, Simulation
 from actionschema.tasks import reward
 from actionschema.tasks.catalog import load
 from actionschema.tasks.task import Task
 
 REWARD_KEY = "floor_in_object"  # what the reward needs of a step's info
+_RESET_OPTIONS = ("generators", "values")
 _BOUND = 10.0  # on every observed number; an object that is knocked away stays well inside it
-
-
-def compute_reward(achieved_goal: Array, desired_goal: Array, info: Any) -> Array:
-    """The reward for any goal. `info` is a step's info, or a sequence of them."""
-    floor = info[REWARD_KEY] if isinstance(info, Mapping) else [item[REWARD_KEY] for item in info]
-    hand, grasp = Pose.from_xyz_wxyz(achieved_goal), Pose.from_xyz_wxyz(desired_goal)
-    return reward.reward(hand, grasp, np.asarray(floor))
 
 
 class GraspVectorEnv(VectorEnv):
@@ -37,8 +30,6 @@ class GraspVectorEnv(VectorEnv):
 
     An episode ends only by truncation: at the horizon, or on a simulator fault (`info["fault"]`).
     """
-
-    compute_reward = staticmethod(compute_reward)
 
     def __init__(
         self,
@@ -53,14 +44,13 @@ class GraspVectorEnv(VectorEnv):
             raise InputError(f"This environment does not render, so {render_mode!r} is not a mode.")
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self.task = load(task, **settings)
-        self.interface = self.task.interface
+        self.interface, self._reward = self.task.skill_interface, reward.REWARDS[self.task.reward]
         self.num_envs = require_count("num_envs", num_envs)
-        sizes = {"observation": self.interface.observation_size}
-        sizes |= {"achieved_goal": 7, "desired_goal": 7}
+        sizes = {**self.interface.sizes, "achieved_goal": 7}
         self.single_observation_space = spaces.Dict(
             {key: spaces.Box(-_BOUND, _BOUND, (size,), np.float64) for key, size in sizes.items()}
         )
-        self.single_action_space = spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
+        self.single_action_space = spaces.Box(-1, 1, (self.interface.action_size,), np.float32)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         scene = self.task.draw_scene(np.random.default_rng(0))
@@ -75,18 +65,27 @@ class GraspVectorEnv(VectorEnv):
         self._generators: list[np.random.Generator] = []
         self._grasps = Pose(np.zeros((num_envs, 3)), np.zeros((num_envs, 3, 3)))
         self._extents, self._floors = np.zeros((num_envs, 3)), np.zeros(num_envs)
+        self._gains = np.ones((num_envs, 2))
         self._steps, self._ended = np.zeros(num_envs, int), np.zeros(num_envs, bool)
+
+    def compute_reward(self, achieved_goal: Array, desired_goal: Array, info: Any) -> Array:
+        """The reward for any goal. `info` is a step's info, or a sequence of them."""
+        floor = info[REWARD_KEY] if isinstance(info, Mapping) else [i[REWARD_KEY] for i in info]
+        hand, grasp = Pose.from_xyz_wxyz(achieved_goal), Pose.from_xyz_wxyz(desired_goal)
+        return self._reward(hand, grasp, np.asarray(floor))
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """World i draws its scenes as a single environment with `seed + i` would.
 
-        `options={"generators": [...]}` gives each world its own random generator instead.
+        `options={"generators": [...]}` gives each world its own random generator instead, and
+        `options={"values": [...]}` pins some of the task's ranges, by path, for this episode.
         """
-        for key in (options or {}).keys() - {"generators"}:
-            raise InputError(unknown("reset option", key, ["generators"]))
-        if options:
+        options = options or {}
+        for key in options.keys() - _RESET_OPTIONS:
+            raise InputError(unknown("reset option", key, _RESET_OPTIONS))
+        if "generators" in options:
             self._generators = list(options["generators"])
         elif isinstance(seed, Sequence):
             self._generators = [np.random.default_rng(each) for each in seed]
@@ -97,14 +96,14 @@ class GraspVectorEnv(VectorEnv):
             self._generators = self.np_random.spawn(self.num_envs)
         if len(self._generators) != self.num_envs:
             raise InputError(f"Give one seed or generator for each of the {self.num_envs} worlds.")
-        self._restart(list(range(self.num_envs)))
+        self._restart(list(range(self.num_envs)), options.get("values"))
         observation, _, info = self._observe()
         return observation, info
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
         if not self._generators:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
-        actions = checked_actions(actions, (self.num_envs, ACTION_SIZE))
+        actions = checked_actions(actions, (self.num_envs, self.interface.action_size))
         ended = self._ended.copy()
         if not ended.all():
             self._command(actions)
@@ -120,39 +119,39 @@ class GraspVectorEnv(VectorEnv):
     def _command(self, actions: Array) -> None:
         simulation = self.simulation
         for world, action in enumerate(actions):
-            target = self.interface.target(
+            setpoint = self.interface.setpoint(
                 action,
+                self._gains[world],
                 simulation.hand(world),
                 simulation.qpos[world, :JOINTS],
                 simulation.jacobian(world),
                 panda.JOINT_LIMITS,
             )
-            if target is not None:
-                command = simulation.commands[world]
-                command["position"], command["rotation"] = target.position, target.rotation
+            if setpoint is not None:
+                servo.write_command(simulation.commands[world], setpoint)
 
-    def _restart(self, worlds: list[int]) -> None:
-        scenes: list[Scene] = [self.task.draw_scene(self._generators[world]) for world in worlds]
+    def _restart(
+        self, worlds: list[int], values: Sequence[Mapping[str, float]] | None = None
+    ) -> None:
+        scenes = [
+            self.task.draw_scene(self._generators[world], values[world] if values else None)
+            for world in worlds
+        ]
         self.simulation.reset(scenes, worlds)
-        self.simulation.commands["stiffness"] = self.interface.stiffness
         self._steps[worlds], self._ended[worlds] = 0, False
         for world, scene in zip(worlds, scenes, strict=True):
-            grasp = self.task.goal_grasp(scene)
+            grasp = self.task.goal_grasp(scene, self._generators[world])
             self._grasps.position[world] = grasp.position
             self._grasps.rotation[world] = grasp.rotation
             self._extents[world] = scene.objects[0].extents
-            self._floors[world] = scene.bin.floor_height
+            self._floors[world], self._gains[world] = scene.bin.floor_height, scene.action_gains
 
     def _sensed(self, true: Pose) -> Pose:
         """The objects' poses, as noisy as a schema would see them."""
         sensing = self.task.sensing
         if not (isinstance(sensing, TruePoses) and sensing.noisy):
             return true
-        worlds = zip(true.position, true.rotation, self._generators, strict=True)
-        poses = [
-            sensing.disturb(Pose(position, rotation), rng) for position, rotation, rng in worlds
-        ]
-        return Pose(np.array([p.position for p in poses]), np.array([p.rotation for p in poses]))
+        return Pose.stack([sensing.disturb(true[i], rng) for i, rng in enumerate(self._generators)])
 
     def _observe(self) -> tuple[Observation, Array, dict[str, Any]]:
         hand = self.simulation.hand()
@@ -169,16 +168,15 @@ class GraspVectorEnv(VectorEnv):
         info |= {f"_{key}": np.ones(self.num_envs, bool) for key in info}
         observation = self.interface.observe(hand, self._sensed(solid), self._extents, grasps)
         observation = {key: value.clip(-_BOUND, _BOUND) for key, value in observation.items()}
-        return observation, reward.reward(held, grasps, floor), info
+        return observation, self._reward(held, grasps, floor), info
 
 
 class GraspEnv(gymnasium.Env):
     """One world of `GraspVectorEnv`."""
 
-    compute_reward = staticmethod(compute_reward)
-
     def __init__(self, task: Task | str = "occluded-grasp", **settings: Any) -> None:
         self._worlds = GraspVectorEnv(1, task, **settings)
+        self.task, self.compute_reward = self._worlds.task, self._worlds.compute_reward
         self.observation_space = self._worlds.single_observation_space
         self.action_space = self._worlds.single_action_space
 
@@ -186,12 +184,13 @@ class GraspEnv(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        options = {**(options or {}), "generators": [self.np_random]}
+        options = {key: [value] for key, value in (options or {}).items()}
+        options["generators"] = [self.np_random]
         observation, info = self._worlds.reset(options=options)
         return _first(observation), _first(info)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        actions = checked_actions(action, (ACTION_SIZE,))[None]
+        actions = checked_actions(action, (self._worlds.interface.action_size,))[None]
         observation, rewards, _, truncated, info = self._worlds.step(actions)
         return _first(observation), float(rewards[0]), False, bool(truncated[0]), _first(info)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from actionschema.geometry import Array, Pose
-from actionschema.policies.grasps import grasp_margin
+from actionschema.policies.grasps import grasp_margin, pose_difference
 
 # Points on the gripper at the *wanted* grasp, in its frame E: fingertips, finger roots, palm.
 MARKERS = np.array(
@@ -24,10 +24,18 @@ def marker_heights(grasp: Pose, floor: Array) -> Array:
     return up_in_grasp @ MARKERS.T + origin[..., None]
 
 
-def reward(hand: Pose, grasp: Pose, floor: Array) -> Array:
-    occlusion = np.minimum(marker_heights(grasp, floor), 0).mean(axis=-1)
-    return -50 * hand.distance_to(grasp) - 2 * hand.angle_to(grasp) + 200 * occlusion
-
-
 def reached(hand: Pose, grasp: Pose, floor: Array) -> Array:
     return (grasp_margin(hand, grasp) > 0) & (marker_heights(grasp, floor).min(axis=-1) >= 0)
+
+
+def dense(hand: Pose, grasp: Pose, floor: Array) -> Array:
+    occlusion = np.minimum(marker_heights(grasp, floor), 0).mean(axis=-1)
+    return 200 * occlusion - pose_difference(hand, grasp)
+
+
+# The paper's reward, and its two ablations.
+REWARDS = {
+    "dense": dense,
+    "no-occlusion": lambda hand, grasp, floor: -pose_difference(hand, grasp),
+    "sparse": lambda hand, grasp, floor: reached(hand, grasp, floor) - 1.0,
+}

@@ -1,15 +1,27 @@
 """The scenes of the built-in tasks. Each keyword is a setting that `--set` can change."""
 
+import dataclasses
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from actionschema.errors import InputError, require_number, unknown
+from actionschema.errors import InputError, require_number, require_positive, unknown
 from actionschema.geometry import as_vector
-from actionschema.policies.grasps import NEAR_SIDE, side_grasp
-from actionschema.robots.scene import HIGH_JOINTS, RAISED_JOINTS, Bin, Box, Cylinder, Scene, Solid
+from actionschema.policies.grasps import NEAR_SIDE, as_grasps, side_grasp
+from actionschema.robots.scene import (
+    DENSITY,
+    HIGH_JOINTS,
+    LOW_JOINTS,
+    RAISED_JOINTS,
+    Bin,
+    Box,
+    Cylinder,
+    Scene,
+    Solid,
+)
 
-LOW_JOINTS = (0.0, 0.15, 0.0, -2.44, 0.0, 2.62, -0.784)  # grip point near (0.494, 0, 0.149)
 _JOINT_NOISE = 0.02  # rad
 
 
@@ -18,18 +30,65 @@ def occluded_grasp(
     *,
     size: tuple[float, float, float] = (0.15, 0.20, 0.05),
     mass: float | None = None,
+    density: float = DENSITY,
     floor_friction: float = 0.3,
     finger_friction: float = 3.0,
     wall_gap: float = 0.0,
     offset: float = 0.0,
-    grasp_id: float = NEAR_SIDE,
+    floor_x: float = 0.5,
+    floor_height: float = 0.065,
+    translation_scale: float = 0.03,
+    rotation_scale: float = 0.2,
+    joint_noise: float = _JOINT_NOISE,
+    grasp_id: float | Sequence[float] = NEAR_SIDE,
+    grasps: Any = None,
     walls: bool = True,
 ) -> Scene:
-    """Zhou and Held's task: a flat box at the far wall, and a grasp that the floor occludes."""
-    bin = Bin(friction=floor_friction, walls=walls)
+    """Zhou and Held's task: a flat box at the far wall, and a grasp that the floor occludes.
+
+    `mass` overrides `density`, and `grasps` overrides `grasp_id`, which may list several.
+    The two scales are the paper's: what an action of 1 asks for, in m and (times √3) in rad.
+    """
+    bin = Bin((floor_x, 0.0, floor_height), friction=floor_friction, walls=walls)
+    volume = float(as_vector("size", size, 3).prod())
+    if mass is None and volume > 0:
+        mass = require_positive("density", density) * volume
     box = _box_at_wall(bin, size, mass, wall_gap, offset)
-    grasp = side_grasp(box.extents, grasp_id)
-    return Scene((box,), bin, _near(LOW_JOINTS, rng), finger_friction, (grasp,), kind="flat")
+    ids: Any = grasp_id if isinstance(grasp_id, list | tuple | np.ndarray) else [grasp_id]
+    wanted = tuple(side_grasp(box.extents, each) for each in ids)
+    if grasps is not None or not wanted:
+        wanted = as_grasps(grasps)
+    gains = (
+        require_positive("translation_scale", translation_scale) / 0.03,
+        require_positive("rotation_scale", rotation_scale) / 0.2,
+    )
+    joints = _near(LOW_JOINTS, rng, require_number("joint_noise", joint_noise, at_least=0))
+    return Scene((box,), bin, joints, finger_friction, wanted, kind="flat", action_gains=gains)
+
+
+def any_side(
+    rng: np.random.Generator,
+    *,
+    size: tuple[float, float, float] = (0.15, 0.20, 0.05),
+    mass: float | None = None,
+    floor_friction: float = 0.3,
+    side: int | None = None,
+) -> Scene:
+    """A flat box anywhere in the bin at any yaw, to be grasped in the middle of any one side."""
+    bin, drawn, yaw = Bin(friction=floor_friction), rng.integers(4), rng.uniform(-math.pi, math.pi)
+    if side not in (None, 0, 1, 2, 3):
+        raise InputError(unknown("side", side, range(4)))
+    side, box = int(drawn if side is None else side), Box(size, mass=mass, yaw=yaw)
+    reach = [box.half_extent(axis) for axis in box.resting_pose(0).rotation[:2]]
+    room = (np.divide(bin.size, 2) - reach).clip(min=0)
+    x, y = (bin.centre[:2] + rng.uniform(-room, room)).tolist()
+    return Scene(
+        (dataclasses.replace(box, at=(x, y)),),
+        bin,
+        _near(RAISED_JOINTS, rng),
+        grasps=(side_grasp(box.extents, side + 0.5),),
+        kind=f"side {side}",
+    )
 
 
 def mixed(
@@ -111,5 +170,7 @@ def _box_at_wall(
     return Box(size, mass=mass, at=(x, require_number("offset", offset)))
 
 
-def _near(joints: tuple[float, ...], rng: np.random.Generator) -> tuple[float, ...]:
-    return tuple(rng.normal(joints, _JOINT_NOISE).tolist())
+def _near(
+    joints: tuple[float, ...], rng: np.random.Generator, noise: float = _JOINT_NOISE
+) -> tuple[float, ...]:
+    return tuple(rng.normal(joints, noise).tolist())

@@ -5,6 +5,9 @@ from typing import Any
 
 from actionschema.controllers import (
     Beside,
+    Drag,
+    Home,
+    Turn,
     Grasp,
     Hold,
     Lift,
@@ -36,6 +39,25 @@ def pivot() -> Schema:
         "pivot",
         Step("localized", Localize()),
         Step("reached", expose()),
+        Step("grasped", Grasp()),
+        Step("lifted", Lift()),
+    )
+
+
+def any_side() -> Schema:
+    """Bring the wanted side to where a pivot can expose it, and then pivot."""
+    force, speed = Range(2, 20), Range(0.05, 0.25)
+    brace = Schema(
+        "brace",
+        Step("turned", Turn(force=force, speed=speed)),
+        Step("dragged", Drag(to=(Range(0.66, 0.72), 0), force=force, speed=speed)),
+        Step("clear", Home(speed=1.5)),
+    )
+    return Schema(
+        "any-side",
+        Step("localized", Localize()),
+        Step("placed", brace),
+        Step("reached", {"pivot": expose(), "extrinsic": Skill.load("occluded-grasp")}),
         Step("grasped", Grasp()),
         Step("lifted", Lift()),
     )

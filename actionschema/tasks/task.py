@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import json
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from actionschema.errors import InputError, unknown
+from actionschema.errors import InputError, require_positive, unknown
 from actionschema.geometry import Pose
 from actionschema.perception import DepthCameras, TruePoses
 from actionschema.policies.grasps import natural_grasp
@@ -21,8 +22,16 @@ from actionschema.robots.hands import HANDS
 from actionschema.robots.physics import physics_preset
 from actionschema.robots.scene import Scene
 from actionschema.schemas.actions import describe
-from actionschema.schemas.parameters import Choice, Range, substitute
+from actionschema.schemas.parameters import (
+    Choice,
+    Parameter,
+    Range,
+    Widening,
+    find_parameters,
+    substitute,
+)
 from actionschema.schemas.trials import Trial
+from actionschema.tasks.reward import REWARDS
 from actionschema.tasks.trials import PlainTrial, SimulatedTrial
 
 if TYPE_CHECKING:
@@ -32,6 +41,7 @@ if TYPE_CHECKING:
 OPEN_INTERFACE = SkillInterface(
     workspace_low=(0.3, -0.25, 0.0), workspace_high=(0.8, 0.25, 0.35), observes_size=True
 )
+_ABLATED = frozenset({"control", "reward"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +53,11 @@ class Task:
     success: `success(truth)` returns a bool or an `Outcome`; by default, `lifted`. For a world
         that is not simulated it receives the world, and by default the schema's steps decide.
     settings: keywords for `scenes`. A `Range` or `Choice` among them is drawn for each scene.
+    time_limit: the seconds that a method may move for. Closing and lifting are always allowed.
     sensing: how objects are perceived, by every method alike.
     interface: the observation and actions that end-to-end RL gets.
+    randomization: settings that hold a `Widening`, which `randomized()` puts into effect.
+    reward, control: for ablations of RL: one of `reward.REWARDS`, and of `interface.CONTROLS`.
     """
 
     scenes: Callable[..., Any]
@@ -54,8 +67,12 @@ class Task:
     settings: Mapping[str, Any] = field(default_factory=dict)
     physics: str = "default"
     tick: float = 0.05
+    time_limit: float | None = None
     sensing: TruePoses | DepthCameras = field(default_factory=TruePoses)
     interface: SkillInterface = OPEN_INTERFACE
+    randomization: Mapping[str, Any] = field(default_factory=dict)
+    reward: str = "dense"
+    control: str = "compliant"
     source: str | None = None  # what `tasks.load` finds it by
     _idle_robots: dict[tuple[int, str], SimulatedRobot] = field(
         default_factory=dict, init=False, repr=False
@@ -68,23 +85,52 @@ class Task:
             raise InputError(f"success must be a function, not {self.success!r}.")
         object.__setattr__(self, "name", self.name or getattr(self.scenes, "__name__", "task"))
         physics_preset(self.physics)
-        valid = list(inspect.signature(self.scenes).parameters)[1:]
-        for key in self.settings.keys() - valid:
-            raise InputError(unknown(f"setting of {self.name}", key, valid))
+        if self.time_limit is not None:
+            require_positive("time_limit", self.time_limit)
+        self.interface.with_control(self.control)
+        if self.reward not in REWARDS:
+            raise InputError(unknown("reward", self.reward, REWARDS))
+        for key in {*self.settings, *self.randomization} - {*self._keywords}:
+            raise InputError(unknown(f"setting of {self.name}", key, [*self._keywords, *_ABLATED]))
+
+    @property
+    def _keywords(self) -> list[str]:
+        return list(inspect.signature(self.scenes).parameters)[1:]
+
+    @property
+    def skill_interface(self) -> SkillInterface:
+        return self.interface.with_control(self.control)
+
+    @property
+    def widening(self) -> dict[str, Widening]:
+        """The settings that training opens by degrees, by path."""
+        found = find_parameters(self.settings)
+        return {path: each for path, each in found.items() if isinstance(each, Widening)}
+
+    def randomized(self) -> Task:
+        """With automatic domain randomization. A setting that was given keeps its value."""
+        if not self.randomization:
+            raise InputError(
+                f"{self.name} declares no randomization. Give it randomization={{...}}, or write "
+                "a setting as a Widening."
+            )
+        return self.configured(**{**self.randomization, **self.settings})
 
     def configured(self, physics: str | None = None, **settings: Any) -> Task:
-        """A copy with other physics or scene settings."""
+        """A copy with other physics, scene settings, `reward` or `control`."""
         if physics is None and not settings:
             return self
+        own = {key: settings.pop(key) for key in settings.keys() & _ABLATED - {*self._keywords}}
         return dataclasses.replace(
-            self, physics=physics or self.physics, settings={**self.settings, **settings}
+            self, physics=physics or self.physics, settings={**self.settings, **settings}, **own
         )
 
     def describe(self) -> dict[str, Any]:
         settings = json.loads(json.dumps(dict(self.settings), default=_as_data))
+        ablated = {k: getattr(self, k) for k in _ABLATED if getattr(self, k) != getattr(Task, k)}
         return {
             "name": self.name,
-            "settings": settings,
+            "settings": settings | ablated,
             "physics": self.physics,
             "tick": self.tick,
             "sensing": repr(self.sensing),
@@ -92,21 +138,30 @@ class Task:
         }
 
     def check(self) -> None:
-        """Draw a scene, so that a bad setting is refused before any run folder is made."""
+        """Draw scenes, so that a bad setting is refused before any run folder is made."""
         self.draw(np.random.default_rng(0))
+        for path, setting in find_parameters(self.settings).items():
+            for end in (0, 1):
+                self.draw(np.random.default_rng(0), {path: setting.value_at(end)})
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_idle_robots": {}}
 
-    def draw(self, rng: np.random.Generator) -> Any:
+    def draw(self, rng: np.random.Generator, values: Mapping[str, Any] | None = None) -> Any:
+        """`values` pins some of the ranges, by path."""
+
+        def drawn(path: str, parameter: Parameter) -> Any:
+            return (values or {}).get(path, parameter.value_at(rng.random()))
+
         settings = {
-            key: substitute(value, key, lambda _, parameter: parameter.value_at(rng.random()))
-            for key, value in sorted(self.settings.items())
+            key: substitute(item, key, drawn) for key, item in sorted(self.settings.items())
         }
         return self.scenes(rng, **settings)
 
-    def draw_scene(self, rng: np.random.Generator) -> Scene:
-        scene = self.draw(rng)
+    def draw_scene(
+        self, rng: np.random.Generator, values: Mapping[str, float] | None = None
+    ) -> Scene:
+        scene = self.draw(rng, values)
         if not isinstance(scene, Scene):
             raise InputError(f"RL needs a simulated Scene, and {self.name} gives {scene!r}.")
         if not isinstance(self.sensing, TruePoses):
@@ -116,15 +171,25 @@ class Task:
             )
         return scene
 
-    def goal_grasp(self, scene: Scene) -> Pose:
-        """The goal that RL is given: the wanted grasp, or else a sensible one."""
+    def start(self) -> tuple[tuple[float, ...], bool]:
+        """The mean start posture, and whether the object's x always begins near the base's."""
+        rng = np.random.default_rng(0)
+        scenes = [self.draw_scene(rng) for _ in range(100)]
+        joints = np.mean([scene.start_joints for scene in scenes], axis=0)
+        square = all(math.cos(scene.objects[0].yaw) > math.sqrt(0.5) for scene in scenes)
+        return tuple(joints.tolist()), square
+
+    def goal_grasp(self, scene: Scene, rng: np.random.Generator) -> Pose:
+        """The goal that RL is given: any one of the wanted grasps, or else a sensible one."""
         if scene.grasps:
-            return scene.grasps[0]
+            return scene.grasps[rng.integers(len(scene.grasps))]
         return natural_grasp(scene.objects[0].extents, HANDS[scene.hand].opening)
 
     @contextmanager
-    def trial(self, rng: np.random.Generator) -> Iterator[Trial]:
-        scene = self.draw(rng)
+    def trial(
+        self, rng: np.random.Generator, values: Mapping[str, float] | None = None
+    ) -> Iterator[Trial]:
+        scene = self.draw(rng, values)
         if not isinstance(scene, Scene):
             yield PlainTrial(scene, self.success)
             return
@@ -133,7 +198,7 @@ class Task:
         layout = (len(scene.objects), scene.hand)
         robot = self._idle_robots.pop(layout, None)
         robot = robot or SimulatedRobot(scene, physics_preset(self.physics), self.tick)
-        robot.reset(scene, rng)
+        robot.reset(scene, rng, self.time_limit or math.inf)
         try:
             yield SimulatedTrial(robot, self.sensing(robot, rng), self.success)
         finally:
@@ -144,4 +209,6 @@ class Task:
 def _as_data(setting: Any) -> Any:
     if isinstance(setting, Range | Choice):
         return dataclasses.asdict(setting)
+    if isinstance(setting, Pose):
+        return setting.xyz_wxyz.tolist()
     return setting.tolist() if isinstance(setting, np.ndarray | np.generic) else describe(setting)

@@ -42,7 +42,7 @@ class SimulatedTrial:
         self, robot: SimulatedRobot, poses: PoseSource, success: Callable[[Truth], Any] | None
     ) -> None:
         self.robot, self.kind = robot, robot.scene.kind
-        self.world = World(robot, poses, robot.scene.grasps)
+        self.world = World(robot, poses, robot.scene.grasps, action_gains=robot.scene.action_gains)
         self._success = success or lifted
 
     @property

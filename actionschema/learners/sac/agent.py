@@ -5,117 +5,157 @@ from collections.abc import Mapping
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from actionschema.errors import InputError
 from actionschema.geometry import Array
-from actionschema.learners.sac.networks import Stack, squashed_gaussian
+from actionschema.learners.sac.networks import SquashedGaussian, Stack, Tape
 from actionschema.learners.sac.replay import Transitions
 from actionschema.learners.sac.settings import SACSettings
+from actionschema.policies.network import Layers
 
-_IMITATION = 1.0  # the weight of the cloning term
+
+def require_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device).cpu()
+    except (AssertionError, ImportError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"PyTorch cannot use the device {device!r}: {str(error).splitlines()[0]}"
+        ) from error
 
 
-class Agent(nn.Module):
-    def __init__(self, features: int, actions: int, settings: SACSettings, seed: int) -> None:
-        super().__init__()
+def _has_bfloat16(device: str) -> bool:
+    if torch.device(device).type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+class Agent:
+    def __init__(
+        self, features: int, actions: int, settings: SACSettings, seed: int, device: str = "cpu"
+    ) -> None:
         self.settings, self.action_size, self.updates = settings, actions, 0
+        self._device, hidden = device, [settings.hidden] * settings.layers
+        dtype = torch.bfloat16 if settings.bfloat16 and _has_bfloat16(device) else torch.float32
+        self.actor, self.average = (
+            Stack(1, [features, *hidden, 2 * actions], False, device, dtype) for _ in range(2)
+        )
+        self.critics, self.targets = (
+            Stack(2, [features + actions, *hidden, 1], settings.layer_norm, device, dtype)
+            for _ in range(2)
+        )
         generator = torch.Generator().manual_seed(seed)
-        hidden = [settings.hidden] * settings.layers
-        self.actor = Stack(1, [features, *hidden, 2 * actions], False, generator)
-        self.critics = Stack(2, [features + actions, *hidden, 1], True, generator)
-        self.targets = Stack(2, [features + actions, *hidden, 1], True, generator)
-        self.targets.requires_grad_(False).load_state_dict(self.critics.state_dict())
-        self.average = Stack(1, [features, *hidden, 2 * actions], False, generator)
-        self.average.requires_grad_(False).load_state_dict(self.actor.state_dict())
-        self.log_temperature = nn.Parameter(torch.tensor(math.log(settings.initial_temperature)))
-        self._actor_parameters: list[Tensor] = [*self.actor.parameters(), self.log_temperature]
-        self._average_parameters: list[Tensor] = list(self.average.parameters())
-        self._critic_parameters: list[Tensor] = list(self.critics.parameters())
-        self._target_parameters: list[Tensor] = list(self.targets.parameters())
+        for learned, copy in ((self.actor, self.average), (self.critics, self.targets)):
+            learned.initialize(generator)
+            copy.parameters.copy_(learned.parameters)
+            copy.refresh()
+        self.log_temperature = torch.full((1,), math.log(settings.initial_temperature)).to(device)
+        of_actor = [self.actor.parameters, self.log_temperature]
         self._optimizers = {
-            "actor": torch.optim.Adam(self._actor_parameters, settings.actor_rate, fused=True),
-            "critic": torch.optim.Adam(self._critic_parameters, settings.critic_rate, fused=True),
+            "actor": torch.optim.Adam(of_actor, settings.actor_rate, fused=True),
+            "critic": torch.optim.Adam([self.critics.parameters], settings.critic_rate, fused=True),
         }
 
-    @torch.no_grad()
     def explore(self, features: Array, noise: Array) -> Array:
-        head = self.actor(torch.from_numpy(features))[0]
-        return squashed_gaussian(head, torch.from_numpy(noise))[0].numpy()
+        head = self.actor(self._tensor(features))[0]
+        return SquashedGaussian.draw(head, self._tensor(noise)).action.cpu().numpy()
 
-    def actor_layers(self) -> tuple[tuple[Array, Array], ...]:
+    def actor_layers(self) -> Layers:
         """A copy of the averaged actor, without its noise."""
-        layers = [(w[0].detach().numpy(), b[0, 0].detach().numpy()) for w, b in self.average.layers]
-        weight, bias = layers.pop()
-        layers.append((weight[:, : self.action_size], bias[: self.action_size]))
-        return tuple((weight.copy(), bias.copy()) for weight, bias in layers)
+        *hidden, (weight, bias) = self.average.exported(0)
+        return (*hidden, (weight[:, : self.action_size], bias[: self.action_size]))
+
+    def critic_layers(self) -> tuple[Layers, ...]:
+        return (self.targets.exported(0), self.targets.exported(1))
 
     def learn(
-        self, transitions: Transitions, rng: np.random.Generator, entropy: float, imitated: int = 0
+        self,
+        transitions: Transitions,
+        rng: np.random.Generator,
+        entropy: float,
+        imitated: int = 0,
+        imitation: float = 0.0,
     ) -> None:
         """One update for each batch that `transitions` holds.
 
-        `entropy` is for one action dimension. The first `imitated` rows of a batch are a teacher's.
+        `entropy` is for one action dimension. The first `imitated` rows of a batch are a teacher's,
+        and `imitation` weighs the squared distance to their actions.
         """
         noise = rng.standard_normal((2, *transitions.actions.shape), dtype=np.float32)
-        columns = [torch.from_numpy(array) for array in (*transitions, *noise)]
+        columns = [self._tensor(array) for array in (*transitions, *noise)]
         for batch in zip(*(column.split(self.settings.batch) for column in columns), strict=True):
             features, actions, returns, discounts, next_features, next_noise, own_noise = batch
             wanted = returns + discounts * self._soft_value(next_features, next_noise)
             self._update_critics(features, actions, wanted)
             self.updates += 1
             if self.updates % self.settings.actor_every == 0:
-                self._update_actor(features, own_noise, entropy, actions[:imitated])
+                self._update_actor(features, own_noise, entropy, actions[:imitated], imitation)
 
-    @torch.no_grad()
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
     def _soft_value(self, features: Tensor, noise: Tensor) -> Tensor:
-        actions, log_density = squashed_gaussian(self.actor(features)[0], noise)
-        values = self._blend(self.targets(torch.cat([features, actions], dim=-1))[..., 0])
-        return values - self.log_temperature.exp() * log_density
+        drawn = SquashedGaussian.draw(self.actor(features)[0], noise)
+        values = self.targets(torch.cat([features, drawn.action], dim=-1))
+        blended = (values * self._shares(values)).sum(dim=0)[:, 0]
+        return blended - self.log_temperature.exp() * drawn.log_density
+
+    def _shares(self, values: Tensor) -> Tensor:
+        """Each twin's weight in the value. Pessimism moves it toward the lower one."""
+        return 0.5 + 0.5 * self.settings.pessimism * (values.flip(0) - values).sign_()
 
     def _update_critics(self, features: Tensor, actions: Tensor, wanted: Tensor) -> None:
-        values = self.critics(torch.cat([features, actions], dim=-1))[..., 0]
-        self._descend("critic", (values - wanted).square().mean(), self._critic_parameters)
-        with torch.no_grad():
-            rate = self.settings.target_rate
-            torch._foreach_lerp_(self._target_parameters, self._critic_parameters, rate)
+        """Descends the mean squared error."""
+        tape: Tape = []
+        values = self.critics(torch.cat([features, actions], dim=-1), tape)
+        self.critics.backward(tape, (values - wanted[:, None]) / len(wanted))
+        self._optimizers["critic"].step()
+        self.targets.parameters.lerp_(self.critics.parameters, self.settings.target_rate)
+        self.critics.refresh()
+        self.targets.refresh()
 
-    def _update_actor(self, features: Tensor, noise: Tensor, entropy: float, shown: Tensor) -> None:
-        head = self.actor(features)[0]
-        actions, log_density = squashed_gaussian(head, noise)
-        values = self._blend(self.critics(torch.cat([features, actions], dim=-1))[..., 0])
-        loss = (self.log_temperature.detach().exp() * log_density - values).mean()
-        loss = loss - self.log_temperature * (
-            log_density.detach().mean() + entropy * self.action_size
-        )
+    def _update_actor(
+        self, features: Tensor, noise: Tensor, entropy: float, shown: Tensor, imitation: float
+    ) -> None:
+        """Descends the mean of temperature × log density − value, plus the cloning term."""
+        own_tape: Tape = []
+        critics_tape: Tape = []
+        rows, size = noise.shape
+        head = self.actor(features, own_tape)[0]
+        drawn = SquashedGaussian.draw(head, noise)
+        values = self.critics(torch.cat([features, drawn.action], dim=-1), critics_tape)
+        by_action = self.critics.backward(critics_tape, self._shares(values) / -rows, size)
+        slope = drawn.backward(by_action, self.log_temperature.exp() / rows)
         if len(shown):
-            own = head[: len(shown), : self.action_size].tanh()
-            loss = loss + _IMITATION * (own - shown).square().sum(dim=-1).mean()
-        self._descend("actor", loss, self._actor_parameters)
-        with torch.no_grad():
-            rate = max(self.settings.averaging_rate, 10 / (10 + self.updates))
-            torch._foreach_lerp_(self._average_parameters, self._actor_parameters[:-1], rate)
+            own = head[: len(shown), :size].tanh()
+            pull = (own - shown) * (1 - own.square())
+            slope[: len(shown), :size].add_(pull, alpha=2 * imitation / len(shown))
+        self.actor.backward(own_tape, slope[None])
+        self.log_temperature.grad = -entropy * size - drawn.log_density.mean(0, keepdim=True)
+        self._optimizers["actor"].step()
+        self.actor.refresh()
+        rate = max(self.settings.averaging_rate, 10 / (10 + self.updates))
+        self.average.parameters.lerp_(self.actor.parameters, rate)
 
-    def _blend(self, values: Tensor) -> Tensor:
-        first, second = values
-        return (first + second - self.settings.pessimism * (first - second).abs()) / 2
-
-    def _descend(self, optimizer: str, loss: Tensor, parameters: list[Tensor]) -> None:
-        for parameter, gradient in zip(
-            parameters, torch.autograd.grad(loss, parameters), strict=True
-        ):
-            parameter.grad = gradient.contiguous()
-        self._optimizers[optimizer].step()
+    def _vectors(self) -> dict[str, Tensor]:
+        names = ("actor", "average", "critics", "targets")
+        vectors = {name: getattr(self, name).parameters for name in names}
+        return vectors | {"log_temperature": self.log_temperature}
 
     def state(self) -> dict[str, Array]:
-        tensors = dict(self.state_dict())
+        tensors = self._vectors()
         for name, optimizer in self._optimizers.items():
             for index, moments in optimizer.state_dict()["state"].items():
                 tensors |= {f"adam.{name}.{index}.{key}": value for key, value in moments.items()}
-        return {"updates": np.array(self.updates)} | {k: v.numpy() for k, v in tensors.items()}
+        arrays = {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
+        return arrays | {"updates": np.array(self.updates)}
 
     def restore(self, state: Mapping[str, Array]) -> None:
         self.updates = int(state["updates"])
-        self.load_state_dict({key: torch.tensor(state[key]) for key in self.state_dict()})
+        for name, vector in self._vectors().items():
+            vector.copy_(torch.tensor(state[name]))
+        for network in (self.actor, self.critics, self.targets):
+            network.refresh()
         for name, optimizer in self._optimizers.items():
             moments: dict[int, dict[str, Tensor]] = {}
             for key, value in state.items():

@@ -1,72 +1,30 @@
-"""Alternates collecting episodes from a vector goal environment with updating the agent."""
+"""Alternates collecting episodes in an arena with updating the agent."""
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 
 from actionschema.geometry import Array
 from actionschema.learners.sac.agent import Agent
-from actionschema.learners.sac.replay import GoalProblem, Replay, Rollout, Transitions
+from actionschema.learners.sac.arena import Actor, Arena, Collected, Rollout
+from actionschema.learners.sac.randomization import Randomization
+from actionschema.learners.sac.replay import Replay, Transitions
 from actionschema.learners.sac.settings import SACSettings
+from actionschema.schemas import Widening
 from actionschema.schemas.trials import Stream
 
 _UPDATES_A_DRAW = 16  # relabelling many batches at once spreads NumPy's overhead
 _MASTERY_RATE = 0.1
+_READY_FOR_TESTS = 0.2  # mastery; before that, an episode without noise would be wasted
 
 
-class Collected(NamedTuple):
-    rollouts: list[Rollout]  # without those that a simulator fault spoiled
-    returns: Array
-    ever_reached: Array
-    last_info: Mapping[str, Array]
-
-
-def collect(
-    env: VectorEnv,
-    generators: list[np.random.Generator],
-    act: Callable[[Mapping[str, Array]], Array],
-    horizon: int,
-    reward_key: str,
-) -> Collected:
-    """One whole episode in each world."""
-    observations = [env.reset(options={"generators": generators})[0]]
-    actions, infos, returns = [], [], np.zeros(env.num_envs)
-    for _ in range(horizon):
-        actions.append(act(observations[-1]))
-        observation, rewards, _, _, info = env.step(actions[-1])
-        observations.append(observation)
-        infos.append(info)
-        returns += rewards
-
-    def by_world(steps: list[Any], key: str) -> Array:
-        return np.stack([step[key] for step in steps], axis=1)
-
-    faulted = by_world(infos, "fault").any(axis=1)
-    columns = (
-        by_world(observations, "observation"),
-        by_world(observations, "achieved_goal"),
-        observations[0]["desired_goal"],
-        np.stack(actions, axis=1),
-        by_world(infos, reward_key),
-    )
-    rollouts = [Rollout(*(column[i] for column in columns)) for i in np.flatnonzero(~faulted)]
-    last = {**infos[-1], "fault": faulted, "is_success": infos[-1]["is_success"] & ~faulted}
-    return Collected(rollouts, returns, by_world(infos, "is_success").max(axis=1), last)
-
-
-def _interleaved(first: Transitions, second: Transitions, batches: int) -> Transitions:
+def _interleaved(first: Array, second: Array, batches: int) -> Array:
     """Batches that each begin with their share of `first`."""
-    pairs = (
-        zip(np.split(a, batches), np.split(b, batches), strict=True)
-        for a, b in zip(first, second, strict=True)
-    )
-    return Transitions(
-        *(np.concatenate([part for pair in column for part in pair]) for column in pairs)
-    )
+    parts = [array.reshape(batches, -1, *array.shape[1:]) for array in (first, second)]
+    return np.concatenate(parts, axis=1).reshape(-1, *first.shape[1:])
 
 
 class Trainer:
@@ -74,35 +32,38 @@ class Trainer:
 
     def __init__(
         self,
-        env: VectorEnv,
-        problem: GoalProblem,
+        arena: Arena,
         settings: SACSettings,
-        *,
-        horizon: int,
-        reward_key: str,
         seed: int,
+        widening: Mapping[str, Widening],
+        device: str = "cpu",
     ) -> None:
-        self.env, self.settings, self.seed, self.reward_key = env, settings, seed, reward_key
-        self.replay = Replay(problem, settings, horizon)
+        self.arena, self.settings, self.seed = arena, settings, seed
+        self.replay = Replay(arena, settings, arena.horizon)
         as_shown = dataclasses.replace(settings, relabel_share=0, novelty=0)
-        self.examples = Replay(problem, as_shown, horizon)
+        self.examples = Replay(arena, as_shown, arena.horizon)
+        self.randomization = Randomization(widening)
         self.rounds = self.steps = 0
         self.mastery = 0.0  # the recent share of episodes that were at the goal at some step
-        observation = env.reset(seed=0)[0]
-        features = problem.features(observation["observation"], observation["desired_goal"])
-        actions = np.shape(env.single_action_space.sample())[0]
-        self.agent = Agent(features.shape[-1], actions, settings, seed)
+        self.agent = Agent(arena.feature_size, arena.action_size, settings, seed, device)
 
     def run_round(self) -> Collected:
-        rng = Stream.TRAINING.generator(self.seed, self.rounds)
-        worlds, horizon = self.env.num_envs, self.replay.horizon
-        collected = collect(
-            self.env, rng.spawn(worlds), self._explorer(rng), horizon, self.reward_key
-        )
+        rng, worlds = Stream.TRAINING.generator(self.seed, self.rounds), self.settings.worlds
+        testing = self.mastery > _READY_FOR_TESTS
+        draws = [
+            self.randomization.draw(rng, testing and (self.rounds + world) % 2 == 0)
+            for world in range(worlds)
+        ]
+        values, ends = zip(*draws, strict=True)
+        explorer = self._explorer(rng, np.array([end is None for end in ends]))
+        collected = self.arena.play(rng.spawn(worlds), explorer, values)
+        for end, reached in zip(ends, collected.reached, strict=True):
+            if end is not None:
+                self.randomization.report(end, reached)
         for rollout in collected.rollouts:
             self.replay.add(rollout)
         self.rounds += 1
-        self.steps += worlds * horizon
+        self.steps += collected.steps
         self.mastery += _MASTERY_RATE * (collected.ever_reached.mean() - self.mastery)
         self._update(rng)
         return collected
@@ -115,59 +76,61 @@ class Trainer:
                 self.replay.add(piece)
                 if reached:
                     self.examples.add(piece)
+        if self.examples:
+            self._update(Stream.TRAINING.generator(self.seed))
+
+    @property
+    def _warming_up(self) -> bool:
+        return self.replay.added < max(self.settings.random_episodes, 1) and not self.examples
 
     def _update(self, rng: np.random.Generator) -> None:
         settings = self.settings
-        if self.replay.added < max(settings.random_episodes, 1) and not self.examples:
+        if self._warming_up:
             return
         cooled = (
             min(self.steps / settings.cooling_steps, 1) if settings.cooling_steps else self.mastery
         )
-        # A taught policy has been shown the way, and need not search for it.
-        cooled = 1 if self.examples else cooled
+        due, taught, imitation = self.steps * settings.updates_per_step, 0, 0.0
+        if self.examples:
+            # A taught policy has been shown the way, and need not search for it.
+            cooled, left = 1, max(1 - self.steps / settings.taught_steps, 0)
+            haste = max(settings.taught_updates_per_step - settings.updates_per_step, 0)
+            due += haste * min(self.steps, settings.taught_steps)
+            taught = min(int(left * settings.taught_share * settings.batch), settings.batch - 1)
+            imitation = left * settings.imitation
         entropy = settings.first_entropy + cooled * (settings.last_entropy - settings.first_entropy)
-        rate = settings.taught_updates_per_step if self.examples else settings.updates_per_step
-        taught = int(settings.taught_share * settings.batch) if self.examples else 0
-        due = int(self.steps * rate) - self.agent.updates
-        for done in range(0, due, _UPDATES_A_DRAW):
-            batches = min(_UPDATES_A_DRAW, due - done)
+        while (batches := min(_UPDATES_A_DRAW, int(due) - self.agent.updates)) > 0:
             drawn = self.replay.sample(batches * (settings.batch - taught), rng)
             if taught:
-                drawn = _interleaved(self.examples.sample(batches * taught, rng), drawn, batches)
-            self.agent.learn(drawn, rng, entropy, imitated=taught)
+                pairs = zip(self.examples.sample(batches * taught, rng), drawn, strict=True)
+                drawn = Transitions(*(_interleaved(*pair, batches) for pair in pairs))
+            self.agent.learn(drawn, rng, entropy, taught, imitation)
 
-    def _explorer(self, rng: np.random.Generator) -> Callable[[Mapping[str, Array]], Array]:
-        shape = (self.env.num_envs, self.agent.action_size)
+    def _explorer(self, rng: np.random.Generator, noisy: Array) -> Actor:
+        shape = (len(noisy), self.agent.action_size)
         kept, noise = self.settings.noise_correlation, rng.standard_normal(shape, np.float32)
 
         def act(observation: Mapping[str, Array]) -> Array:
             nonlocal noise
             noise = kept * noise + math.sqrt(1 - kept**2) * rng.standard_normal(shape, np.float32)
-            if self.replay.added < self.settings.random_episodes and not self.examples:
+            if self._warming_up:
                 return np.tanh(noise)
-            features = self.replay.problem.features(
-                observation["observation"], observation["desired_goal"]
-            )
-            return self.agent.explore(features, noise)
+            return self.agent.explore(self.arena.features(observation), noise * noisy[:, None])
 
         return act
 
+    def _parts(self) -> dict[str, Any]:
+        names = ("agent", "replay", "examples", "randomization")
+        return {f"{name}/": getattr(self, name) for name in names}
+
     def state(self) -> dict[str, Array]:
         arrays = {name: np.array(getattr(self, name)) for name in ("rounds", "steps", "mastery")}
-        for prefix, part in (
-            ("agent", self.agent),
-            ("replay", self.replay),
-            ("examples", self.examples),
-        ):
-            arrays |= {f"{prefix}/{key}": value for key, value in part.state().items()}
+        for prefix, part in self._parts().items():
+            arrays |= {prefix + key: value for key, value in part.state().items()}
         return arrays
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        def part(prefix: str) -> dict[str, Array]:
-            return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
-
         self.rounds, self.steps = int(state["rounds"]), int(state["steps"])
         self.mastery = float(state["mastery"])
-        self.agent.restore(part("agent/"))
-        self.replay.restore(part("replay/"))
-        self.examples.restore(part("examples/"))
+        for prefix, part in self._parts().items():
+            part.restore({k.removeprefix(prefix): state[k] for k in state if k.startswith(prefix)})

@@ -14,9 +14,10 @@ from actionschema.controllers.basis import Composite
 from actionschema.errors import InputError, SchemaError
 from actionschema.geometry import Array
 from actionschema.learners import Learner
-from actionschema.learners.sac.replay import Rollout
+from actionschema.learners.sac.arena import Rollout
 from actionschema.policies.adapter import SkillRobot
 from actionschema.policies.grasps import grasp_margin
+from actionschema.robots import Impedance
 from actionschema.schemas import Outcome, Schema, Step
 from actionschema.studies.progress import Progress
 from actionschema.tasks import Task, reward
@@ -45,6 +46,14 @@ def reaching_part(schema: Schema) -> Schema:
     return part.fix({path: value for path, value in schema.pinned.items() if path in known})
 
 
+def require_teachable(schema: Schema, task: Task) -> None:
+    reaching_part(schema)
+    if task.skill_interface.law != Impedance.law:
+        raise InputError(
+            f"A schema moves the hand's pose, so it cannot teach {task.control} control."
+        )
+
+
 def _has(item: Any, test: Any) -> bool:
     if isinstance(item, Schema):
         return any(_has(option.action, test) for option in item.unfolded.all_options())
@@ -64,11 +73,15 @@ class _Lesson:
 
     def __init__(self, task: Task, trial: SimulatedTrial, rng: np.random.Generator) -> None:
         self._task, self._trial, self.kind = task, trial, trial.kind
-        self._grasp = task.goal_grasp(trial.robot.scene)
+        self._grasp = task.goal_grasp(trial.robot.scene, rng)
         robot = SkillRobot(
-            trial.robot, task.interface, self._record, lambda: rng.normal(0, _NOISE, 6)
+            trial.robot,
+            task.skill_interface,
+            trial.world.action_gains,
+            self._record,
+            lambda: rng.normal(0, _NOISE, 6),
         )
-        self.world = World(robot, trial.world.poses, trial.world.grasps)
+        self.world = World(robot, trial.world.poses, (self._grasp,) if trial.world.grasps else ())
         self._rows: list[tuple[Any, ...]] = []
         self._record(np.zeros(6))
         self.reached = False
@@ -109,7 +122,8 @@ class _Classroom:
 
     @contextmanager
     def trial(self, rng: np.random.Generator) -> Iterator[_Lesson]:
-        with self.task.trial(rng) as trial:
+        starts = {path: setting.start for path, setting in self.task.widening.items()}
+        with self.task.trial(rng, starts) as trial:
             if not isinstance(trial, SimulatedTrial):
                 raise InputError(
                     f"Teaching needs a simulated Scene, and {self.task.name} has none."
@@ -120,13 +134,13 @@ class _Classroom:
 
 
 def teach(
-    schema: Schema, task: Task, seed: int, budget: int | None, progress: Progress
+    schema: Schema, task: Task, seed: int, budget: int, progress: Progress
 ) -> list[tuple[Rollout, bool]]:
     """Every trial that the teacher ran, and whether it reached the grasp."""
     learner, classroom = Learner(reaching_part(schema), seed), _Classroom(task)
     lessons = classroom.lessons
     while len(lessons) < _MOST_TRIALS and (won := sum(ok for _, ok in lessons)) < _WANTED:
-        if budget is not None and sum(len(rollout.actions) for rollout, _ in lessons) >= budget:
+        if sum(len(rollout.actions) for rollout, _ in lessons) >= budget:
             break
         progress(f"{schema.name} teaches", won, _WANTED, f"{len(lessons)} trials")
         if learner.practice(classroom, 1)[0].fault:

@@ -1,0 +1,1 @@
+"""A SAC run: its arena, teacher, validation, log and checkpoints."""
