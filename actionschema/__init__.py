@@ -104,7 +104,8 @@ def __dir__() -> list[str]:
     return __all__
 
 
-for _name, _task in {"OccludedGrasp": "occluded-grasp", "Mixed": "mixed"}.items():
+_ENVIRONMENTS = {"OccludedGrasp": "occluded-grasp", "Mixed": "mixed", "AnySide": "any-side"}
+for _name, _task in _ENVIRONMENTS.items():
     gymnasium.register(
         f"actionschema/{_name}-v0",
         entry_point="actionschema.tasks.environment:GraspEnv",

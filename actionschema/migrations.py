@@ -10,7 +10,13 @@ Document = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 
 # SAC settings that format 1 lacked, at their defaults in format 2.
-_SAC_OF_FORMAT_1 = {"layer_norm": True, "bfloat16": True, "imitation": 1.0, "taught_steps": 20_000}
+_SAC_OF_FORMAT_1 = {
+    "mirror": True,
+    "layer_norm": True,
+    "bfloat16": True,
+    "imitation": 1.0,
+    "taught_steps": 20_000,
+}
 # A shipped skill is named by its checksum. A run that used a retired one goes on with its heir.
 _RETRAINED_SKILLS: dict[str, str] = {}
 

@@ -17,7 +17,7 @@ from actionschema.schemas import Outcome
 
 _DOWNWARD = np.diag([-1.0, 1, -1])
 _TOUCHING = 0.008  # m
-_PUSHING_SPEED = 0.08  # m/s
+_PUSHING_SPEED = 0.05  # m/s; any faster, and the box meets the wall with over 30 N
 _TIMEOUT, _PATIENCE = 20.0, 1.5  # s
 
 

@@ -17,7 +17,8 @@ class Localize(RobotAction):
     """Watches object number `index` until it holds still, and remembers it for the episode.
 
     The context holds its `length`, `width` and `height` (m), its `eccentricity`, `upright`, and
-    `skew`: the angle (rad) from the line between the fingers to the way across the object.
+    `skew`: the angle (rad) from the line between the fingers to the way across the object. Where
+    the task wants a grasp, it also holds `depth`: the object's extent along that approach.
     """
 
     index: int = 0
@@ -50,4 +51,6 @@ class Localize(RobotAction):
             "upright": float(seen.upright),
             "skew": round(math.acos(min(across, 1)), 1),
         }
+        if world.grasps:
+            context["depth"] = round(abs(world.grasps[0].rotation[:, 2]) @ seen.extents, 3)
         return Outcome(True, 1 - drift / _STEADY, context=context)

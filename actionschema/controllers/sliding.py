@@ -21,20 +21,20 @@ _SLIP = 0.03  # m of the hand over the box
 _WRIST_ROOM = 0.25  # rad kept from the last joint's limits
 _SINK = 0.001  # m aimed into the box, so that the fingers have landed before they pull
 _CHATTER = 150.0  # N
-_STROKES = 3
+_STROKES = 5
 _LIMITS = {"force": (0.5, 60.0), "speed": (0.01, 0.5)}
 
 
 class Turn(RobotAction):
     """Drag the box to `at`, clear of the walls, and turn the wanted side to face the robot.
 
-    The fingers press with `force` newtons. Where the wrist cannot make the whole turn, they let
-    go and take hold again. They end on the box, ready for `Drag`. The context holds its `depth`.
+    The fingers press with `force` newtons. If they slip, or the wrist cannot make the whole turn,
+    they take hold again. They end on the box, ready for `Drag`.
     """
 
     at: tuple[float, float] = (0.55, 0.0)  # x and y of its centre, base frame
-    force: float = 10.0
-    speed: float = 0.12  # m/s, also of a point 10 cm from the centre
+    force: float = 25.0
+    speed: float = 0.05  # m/s, also of a point 10 cm from the centre
     limits: ClassVar[dict[str, tuple[float, float]]] = _LIMITS
 
     def execute(self, world: World) -> Outcome:
@@ -42,23 +42,24 @@ class Turn(RobotAction):
         for _ in range(_STROKES):
             wanted = -_heading(face.frame(world).rotation[:, 0])
             grip, stroke = _plan_stroke(world, spot, wanted)
-            outcome = _press_on(world, spot, grip)
-            for turn, tolerance in ((0, _ROUGHLY), (stroke, _ROUGHLY)):
-                if outcome.succeeded:
-                    outcome = _slide(world, spot, turn, tolerance, self.force, self.speed)
-            if not outcome.succeeded:
+            if not (outcome := _press_on(world, spot, grip)).succeeded:
                 return outcome
-            if abs(_heading(face.frame(world).rotation[:, 0])) < 5 * _SQUARE:
-                return Outcome(True, outcome.margin, context={"depth": round(face.extents[0], 3)})
-        return Outcome(False, -1, f"still askew after {_STROKES} strokes")
+            for turn in (0, stroke):
+                if outcome.succeeded:
+                    outcome = _slide(world, spot, turn, _ROUGHLY, self.force, self.speed)
+            askew = abs(_heading(face.frame(world).rotation[:, 0])) / (5 * _SQUARE)
+            if outcome.succeeded and askew < 1:
+                return outcome
+        reason = f"still askew after {_STROKES} strokes: {outcome.reason or 'the wrist ran out'}"
+        return Outcome(False, -math.log1p(askew), reason)
 
 
 class Drag(RobotAction):
     """Drag the box, square to the base, until the middle of its far side is at `to` (x and y)."""
 
     to: tuple[float, float]
-    force: float = 10.0
-    speed: float = 0.12  # m/s
+    force: float = 25.0
+    speed: float = 0.05  # m/s
     limits: ClassVar[dict[str, tuple[float, float]]] = _LIMITS
 
     def execute(self, world: World) -> Outcome:
@@ -80,6 +81,13 @@ def _on_top(world: World) -> bool:
     seen, hand = tracked(world), world.robot.state.hand.position
     low = hand[2] - world.robot.spec.hand.tip_reach < seen.top + 0.003
     return bool(low and norm((hand - seen.pose.position)[:2]) < _SLIP)
+
+
+def _wrist_runs_out(world: World) -> bool:
+    """In time to stop and take hold again, which the guard on joint limits would not be."""
+    state, (low, high) = world.robot.state, world.robot.spec.joint_limits[-1]
+    ahead = state.joints[-1] + 0.15 * state.joint_velocities[-1]
+    return bool(min(ahead - low, high - ahead) < _WRIST_ROOM / 2)
 
 
 def _plan_stroke(world: World, spot: Array, wanted: float) -> tuple[float, float]:
@@ -148,6 +156,8 @@ def _slide(
         if convergence.update(margin) is Status.CONVERGED:
             return Outcome(True, max(1 - slipped, 0.05))
         cause = "the fingers slipped" if slipped > 1 else convergence.cause or driver.obstruction()
+        if _wrist_runs_out(world):
+            cause = "the wrist ran out"
         if cause:
             return Outcome(False, -math.log(2 - margin), f"{cause}, {describe_motion(motion)}")
         driver.send(motion)

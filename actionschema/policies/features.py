@@ -43,3 +43,10 @@ def pose_features(hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Array
     cosine = np.trace(turn, axis1=-2, axis2=-1)[..., None] / 2 - 0.5
     parts = [*(_PER_METRE * position for position in positions), *columns, sine_axis, cosine]
     return np.concatenate(parts, axis=-1, dtype=np.float32)
+
+
+def mirror_signs(observes_size: bool) -> tuple[Array, Array]:
+    """How the features and a pose action change in a mirror through the base's x and z."""
+    vector, axis = [1, -1, 1], [-1, 1, -1]
+    features = [*vector * 5, *[1] * 3 * observes_size, *vector * 8, *axis, 1]
+    return np.array(features, np.float32), np.array([*vector, *axis], np.float32)

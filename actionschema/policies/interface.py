@@ -61,6 +61,10 @@ class SkillInterface:
     def action_size(self) -> int:
         return 6 if self.law == Impedance.law else len(_JOINT_TORQUES)
 
+    @property
+    def symmetric(self) -> bool:
+        return self.law == Impedance.law and self.workspace_low[1] == -self.workspace_high[1]
+
     @functools.cached_property
     def scales(self) -> Array:
         return np.repeat([self.translation_scale, self.rotation_scale], 3)

@@ -187,6 +187,12 @@ class Scene:
     def start_joints(self) -> tuple[float, ...]:
         return self.home if self.joints is None else self.joints
 
+    @property
+    def symmetric(self) -> bool:
+        """Whether its mirror image differs only in what a skill observes: the object's pose."""
+        alone = len(self.objects) == 1 and isinstance(self.objects[0], Box | Cylinder)
+        return alone and self.bin.centre[1] == 0
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "objects": [

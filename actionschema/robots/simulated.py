@@ -90,7 +90,9 @@ class SimulatedRobot:
         }
         self.reset(scene)
 
-    def reset(self, scene: Scene, rng: np.random.Generator | None = None, time_limit: float = math.inf) -> None:
+    def reset(
+        self, scene: Scene, rng: np.random.Generator | None = None, time_limit: float = math.inf
+    ) -> None:
         """`rng` draws the sensors' noise. After `time_limit` seconds, an open hand may not move."""
         self._time_limit = time_limit
         self._rng = rng or np.random.default_rng(0)

@@ -59,7 +59,7 @@ def as_method(candidate: Any) -> Method:
     if isinstance(candidate, FrozenLearner):
         return Method(candidate.play, [candidate.schema.structure(), len(candidate.contexts)])
     if isinstance(candidate, Skill | Policy):
-        return _of_policy(candidate.policy if isinstance(candidate, Skill) else candidate)
+        return _of_skill(candidate if isinstance(candidate, Skill) else Skill(candidate))
     if not isinstance(candidate, Schema):
         candidate = Schema("action", Step("done", as_action(candidate, "The method")))
     if candidate.parameters:
@@ -97,7 +97,7 @@ def _of_learner(learner: Learner) -> Method:
         recent = learner.trials[max(index - 9, 0) : index + 1]
         curve.append((elapsed, sum(episode.succeeded for episode in recent) / len(recent)))
     actions = (option.action for option in learner.schema.unfolded.all_options())
-    skills = {a.policy.fingerprint: a.policy for a in actions if isinstance(a, Skill)}
+    skills = {a.policy.fingerprint: a for a in actions if isinstance(a, Skill)}
     training = Training(
         episodes=len(learner.trials),
         robot_seconds=elapsed,
@@ -123,19 +123,23 @@ class _Regardless(Action):
         return Outcome(True, reason=self.inner.run(world).reason)
 
 
-def _of_policy(policy: Policy) -> Method:
-    actions = {"acted": Skill(policy), "closed": Grasp(), "lifted": Lift()}
-    ending = Schema("policy", *(Step(name, _Regardless(a)) for name, a in actions.items()))
-    record, interface = policy.training, policy.interface
+def then_lift(reach: Action) -> Schema:
+    actions = {"acted": reach, "closed": Grasp(), "lifted": Lift()}
+    return Schema("policy", *(Step(name, _Regardless(a)) for name, a in actions.items()))
+
+
+def _of_skill(skill: Skill) -> Method:
+    record, interface = skill.policy.training, skill.interface
     training = Training(
         episodes=record.get("steps", 0) // interface.horizon,
-        robot_seconds=_robot_seconds(policy),
+        robot_seconds=_robot_seconds(skill),
         wall_seconds=record.get("seconds", 0.0),
         task=record.get("task", {}).get("name"),
         curve=[(r["steps"] * interface.period, r["reached"]) for r in record.get("history", ())],
     )
-    return Method(Learner(ending).freeze().play, policy.fingerprint, training)
+    identity = skill.policy.fingerprint + (f" by {skill.selection}" if skill.selection else "")
+    return Method(Learner(then_lift(skill)).freeze().play, identity, training)
 
 
-def _robot_seconds(policy: Policy) -> float:
-    return policy.training.get("steps", 0) * policy.interface.period
+def _robot_seconds(skill: Skill) -> float:
+    return skill.policy.training.get("steps", 0) * skill.interface.period

@@ -6,10 +6,9 @@ from typing import Any
 from actionschema.controllers import (
     Beside,
     Drag,
-    Home,
-    Turn,
     Grasp,
     Hold,
+    Home,
     Lift,
     Localize,
     Orient,
@@ -19,6 +18,7 @@ from actionschema.controllers import (
     ReachGrasp,
     Skill,
     TouchGrasp,
+    Turn,
 )
 from actionschema.schemas import Choice, Range, Schema, Step
 
@@ -46,7 +46,7 @@ def pivot() -> Schema:
 
 def any_side() -> Schema:
     """Bring the wanted side to where a pivot can expose it, and then pivot."""
-    force, speed = Range(2, 20), Range(0.05, 0.25)
+    force, speed = Range(5, 40), Range(0.03, 0.12)
     brace = Schema(
         "brace",
         Step("turned", Turn(force=force, speed=speed)),

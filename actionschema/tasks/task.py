@@ -173,11 +173,18 @@ class Task:
 
     def start(self) -> tuple[tuple[float, ...], bool]:
         """The mean start posture, and whether the object's x always begins near the base's."""
-        rng = np.random.default_rng(0)
-        scenes = [self.draw_scene(rng) for _ in range(100)]
+        scenes = self._samples()
         joints = np.mean([scene.start_joints for scene in scenes], axis=0)
         square = all(math.cos(scene.objects[0].yaw) > math.sqrt(0.5) for scene in scenes)
         return tuple(joints.tolist()), square
+
+    def symmetric(self) -> bool:
+        """Whether a skill's actions work alike in a mirror through the base's x and z."""
+        return self.skill_interface.symmetric and all(s.symmetric for s in self._samples())
+
+    def _samples(self) -> list[Scene]:
+        rng = np.random.default_rng(0)
+        return [self.draw_scene(rng) for _ in range(100)]
 
     def goal_grasp(self, scene: Scene, rng: np.random.Generator) -> Pose:
         """The goal that RL is given: any one of the wanted grasps, or else a sensible one."""

@@ -70,7 +70,9 @@ def test_a_new_goal_recomputes_the_occlusion_penalty_at_every_step_of_a_return(p
     ("ending", "relabel_share", "bootstraps"),
     [(Ending.AT_GOAL, 0, False), (Ending.AT_GOAL, 1, True), (Ending.FAILED, 1, False)],
 )
-def test_an_ending_holds_for_the_goals_that_it_is_about(pivoting, ending, relabel_share, bootstraps):
+def test_an_ending_holds_for_the_goals_that_it_is_about(
+    pivoting, ending, relabel_share, bootstraps
+):
     batch = sampled(pivoting[0]._replace(ending=ending), relabel_share)
     last = batch.next_features[:, 0] == 40
     assert set(batch.discounts[last] > 0) == {bootstraps}

@@ -50,7 +50,9 @@ def test_the_squashed_density_and_its_slope_match_pytorchs():
     spread = (drawn.action.atanh() - head[:, :2]) / noise
     reference = TransformedDistribution(Normal(head[:, :2], spread), TanhTransform())
     assert torch.allclose(drawn.log_density, reference.log_prob(drawn.action).sum(-1))
-    (slope,) = torch.autograd.grad((pull * drawn.action).sum() + 0.3 * drawn.log_density.sum(), head)
+    (slope,) = torch.autograd.grad(
+        (pull * drawn.action).sum() + 0.3 * drawn.log_density.sum(), head
+    )
     assert torch.allclose(drawn.backward(pull, torch.tensor(0.3)), slope, atol=1e-6)
 
 

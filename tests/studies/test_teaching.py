@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from actionschema.studies.teaching import reaching_part, teach
 
 import actionschema as asc
 from actionschema.controllers import Grasp
 from actionschema.schemas.trials import Stream
 from actionschema.studies.progress import silent
+from actionschema.studies.sac.teaching import reaching_part, teach
 from actionschema.tasks.environment import GraspVectorEnv
 
 

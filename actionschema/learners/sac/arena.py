@@ -57,6 +57,9 @@ class Collected(NamedTuple):
 class GoalProblem(Protocol):
     """Arrays may be stacks."""
 
+    # Signs for the features and for an action that give an equally true transition, if any do.
+    mirror: tuple[Array, Array] | None
+
     def features(self, observation: Mapping[str, Array]) -> Array: ...
 
     def reward(self, achieved: Array, goal: Array, inputs: Array) -> Array: ...

@@ -69,13 +69,20 @@ class Replay:
         endings = self._endings[episodes]
         final = (endings == Ending.FAILED) | ((endings == Ending.AT_GOAL) & ~relabelled)
         goes_on = ~(final & (starts + spans == lengths))
-        return Transitions(
+        drawn = Transitions(
             self._features(rows, goals),
             self._rows("actions", rows),
             (rewards * weights).sum(axis=1).astype(np.float32),
             (goes_on * settings.discount**spans).astype(np.float32),
             self._features(rows + spans, goals),
         )
+        if settings.mirror and self.problem.mirror:
+            # Else the critics' errors steer the hand sideways, where the reward is indifferent.
+            of_features, of_actions = self.problem.mirror
+            drawn.features[::2] *= of_features
+            drawn.next_features[::2] *= of_features
+            drawn.actions[::2] *= of_actions
+        return drawn
 
     def _rows(self, name: str, rows: Array) -> Array:
         array = self._arrays[name]

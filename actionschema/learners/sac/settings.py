@@ -24,6 +24,7 @@ _PAPER = {
     "first_entropy": -1.0,
     "averaging_rate": 1.0,
     "novelty": 0.0,
+    "mirror": False,
     "noise_correlation": 0.0,
 }
 PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}
@@ -57,6 +58,7 @@ class SACSettings:
     novelty: float = 10.0  # a bonus of novelty / √visits, in the reward's unit, while learning
     noise_correlation: float = 0.7  # of exploration noise, from one step to the next
     relabel_share: float = 0.6  # of each batch, with a goal that the episode reached later
+    mirror: bool = True  # half of each batch, where the task is the same from left and right
     taught_share: float = 0.25  # of each batch, from a teacher's successes
     imitation: float = 1.0  # the weight of the squared distance to the teacher's actions
     taught_updates_per_step: float = 1.0
@@ -84,7 +86,7 @@ class SACSettings:
         counts = ("hidden", "layers", "batch", "actor_every", "return_steps", "worlds")
         for name in (*counts, "replay_episodes", "validate_every", "taught_steps"):
             object.__setattr__(self, name, require_count(name, getattr(self, name)))
-        for name in ("layer_norm", "bfloat16"):
+        for name in ("layer_norm", "bfloat16", "mirror"):
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         require_number("imitation", self.imitation, at_least=0)

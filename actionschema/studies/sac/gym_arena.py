@@ -70,6 +70,8 @@ def _is_vector(space: Any) -> bool:
 class GymArena:
     """Runs one episode after another, so that the environment need not be copied."""
 
+    mirror: tuple[Array, Array] | None = None
+
     def __init__(self, task: GymTask) -> None:
         self._task, self._interface = task, task.interface
         self._compute_reward = task.env.get_wrapper_attr("compute_reward")
@@ -166,7 +168,9 @@ class GymArena:
             stacked = {key: np.tile(observations[-1][key], (worlds, 1)) for key in _KEYS}
             actions.append(act(stacked)[0])
             seen, reward, terminated, truncated, info = env.step(self._action(actions[-1]))
-            if not all(np.isfinite(seen[key]).all() for key in _KEYS) or not np.isfinite(float(reward)):
+            if not all(np.isfinite(seen[key]).all() for key in _KEYS) or not np.isfinite(
+                float(reward)
+            ):
                 raise InputError(f"{self._task.name} gave a number that is not finite: {seen}.")
             observations.append(copy.deepcopy(seen))
             inputs.append(np.concatenate([[], *(np.ravel(info[k]) for k in self._info_shapes)]))

@@ -8,7 +8,7 @@ import numpy as np
 from actionschema.geometry import Array
 from actionschema.learners.sac.arena import Actor, Collected, Rollout
 from actionschema.policies import Policy
-from actionschema.policies.features import contact_cell
+from actionschema.policies.features import contact_cell, mirror_signs
 from actionschema.tasks import Task
 from actionschema.tasks.environment import REWARD_KEY, GraspVectorEnv
 
@@ -21,6 +21,7 @@ class TaskArena:
         self.features, self._compute_reward = interface.features, probe.compute_reward
         self.horizon, self.action_size = interface.horizon, interface.action_size
         self.feature_size = self.features(probe.reset(seed=0)[0]).shape[-1]
+        self.mirror = mirror_signs(interface.observes_size) if task.symmetric() else None
         joints, square = task.start()
         self.blank_policy = Policy((), interface, joints, expects_square=square)
 
