@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from actionschema.studies.comparing import Study
     from actionschema.tasks import Task
 
-_TASK_HELP = "occluded-grasp, mixed, roll, long-box, or file.py[:name]."
+_TASK_HELP = "occluded-grasp, mixed, any-side, roll, long-box, or file.py[:name]."
 
 
 def _task(task: str | Task, physics: str | None, settings: list[str] | None) -> Task:
@@ -55,7 +55,7 @@ def demo(
 
 
 def learn(
-    schema: Annotated[str, Argument(help="pivot, pick, grasp-roll, lift-box, or file.py[:name].")],
+    schema: Annotated[str, Argument(help="pivot, pick, any-side, grasp-roll, lift-box, or file.py[:name].")],
     trials: Trials = 60,
     task: TaskName = None,
     model: Annotated[str, Option(help="gaussian-process, paper or random.")] = "gaussian-process",
@@ -142,6 +142,11 @@ def evaluate(
     episodes: Episodes = 100,
     task: TaskName = None,
     schema: Annotated[str | None, Option(help="Where the run's schema is now.")] = None,
+    selection: Annotated[str | None, Option(help="A skill's rule among several grasps.")] = None,
+    open_loop: Annotated[
+        bool, Option("--open-loop", help="Repeat a skill's actions from one scene, blind.")
+    ] = False,
+    randomize: Randomize = False,
     seed: Seed = 0,
     physics: PhysicsName = None,
     settings: Settings = None,
@@ -149,14 +154,19 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Test a method, frozen, on fresh scenes of the task that it was trained on."""
+    from actionschema.controllers import Skill
     from actionschema.studies import evaluating, methods
+    from actionschema.studies import open_loop as blind
     from actionschema.tasks import load_schema
 
     with working() as progress:
         stored = methods.open_stored(method, load_schema(schema) if schema else None)
         chosen = _task(task or methods.own_task(method, stored), physics, settings)
+        tested: Any = Skill(stored, selection) if selection else stored  # type: ignore[arg-type]
+        if open_loop:
+            tested = blind.open_loop(tested, methods.own_task(method, stored))
         result = evaluating.evaluate(
-            stored, chosen, episodes, seed, workers=workers or 1, progress=progress
+            tested, chosen.randomized() if randomize else chosen, episodes, seed, workers=workers or 1, progress=progress
         )
     present(as_json, {**result.summary(), "task": chosen.describe()}, str(result))
 

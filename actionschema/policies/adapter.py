@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from actionschema.errors import OutOfTime, SchemaError
 from actionschema.geometry import Array
@@ -24,12 +25,12 @@ class ActionDriver:
         self._robot, self._interface, self._gains = robot, interface, np.array(gains)
         self._setpoint: Setpoint = Impedance(robot.state.hand)
 
-    def apply(self, action: Array) -> None:
+    def apply(self, action: ArrayLike) -> None:
         robot, interface, state = self._robot, self._interface, self._robot.state
         limits = robot.spec.joint_limits
         self._setpoint = (
             interface.setpoint(
-                action, self._gains, state.hand, state.joints, state.jacobian, limits
+                np.asarray(action), self._gains, state.hand, state.joints, state.jacobian, limits
             )
             or self._setpoint
         )

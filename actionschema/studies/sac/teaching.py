@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from actionschema.controllers import RobotAction, Skill, World
 from actionschema.controllers.basis import Composite
-from actionschema.errors import InputError, SchemaError
+from actionschema.errors import InputError, OutOfTime, SchemaError
 from actionschema.geometry import Array
 from actionschema.learners import Learner
 from actionschema.learners.sac.arena import Rollout
@@ -23,7 +23,8 @@ from actionschema.studies.progress import Progress
 from actionschema.tasks import Task, reward
 from actionschema.tasks.trials import SimulatedTrial
 
-_WANTED, _MOST_TRIALS = 15, 150  # successful trials, and trials of any kind
+_WANTED, _MOST_TRIALS = 20, 150  # successful trials, and trials of any kind
+_LINGERING = 6  # steps
 _NOISE = 0.03  # on each action, so that the policy sees corrections too
 
 
@@ -94,6 +95,11 @@ class _Lesson:
         robot = self._trial.robot
         held = robot.object_pose().inverse() @ robot.state.hand
         self.reached = bool(reward.reached(held, self._grasp, self._rows[-1][-1]))
+        if self.reached:
+            # An episode does not end at the grasp, so the policy must be shown how to stay there.
+            with contextlib.suppress(OutOfTime):
+                for _ in range(_LINGERING):
+                    self.world.robot.send(Impedance(robot.object_pose() @ self._grasp))
         return Outcome(self.reached, float(grasp_margin(held, self._grasp)), "missed the grasp")
 
     def recording(self) -> None:
@@ -120,7 +126,7 @@ class _Classroom:
     def describe(self) -> dict[str, Any]:
         return self.task.describe()
 
-    @contextmanager
+    @contextlib.contextmanager
     def trial(self, rng: np.random.Generator) -> Iterator[_Lesson]:
         starts = {path: setting.start for path, setting in self.task.widening.items()}
         with self.task.trial(rng, starts) as trial:
