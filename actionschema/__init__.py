@@ -30,11 +30,13 @@ if TYPE_CHECKING:
     )
     from actionschema.studies import plots
     from actionschema.studies.comparing import compare
+    from actionschema.studies.entrants import SAC
     from actionschema.studies.evaluating import evaluate
     from actionschema.studies.training import train
     from actionschema.tasks import Task
 
 __all__ = [
+    "SAC",
     "Action",
     "ActionSchemaError",
     "Bin",
@@ -85,6 +87,7 @@ _HOMES = {
         "action",
     ),
     "studies.comparing": ("compare",),
+    "studies.entrants": ("SAC",),
     "studies.evaluating": ("evaluate",),
     "studies.training": ("train",),
     "tasks": ("Task",),

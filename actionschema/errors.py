@@ -1,9 +1,11 @@
 """The exception types, and the checks that raise the common ones."""
 
 import difflib
+import importlib
 import math
 from collections.abc import Iterable
 from numbers import Real
+from typing import Any
 
 
 class ActionSchemaError(Exception):
@@ -26,6 +28,14 @@ class SimulatorFault(ActionSchemaError):
     """The physics went unstable, so the episode says nothing about the method."""
 
 
+class WorkerError(ActionSchemaError):
+    """A job's workers keep dying, or cannot be reached."""
+
+
+class MissingSoftware(ActionSchemaError):
+    """A feature needs something that is not installed."""
+
+
 class OutOfTime(ActionSchemaError):
     """A robot takes no more setpoints in this episode. The step that was running fails."""
 
@@ -36,6 +46,15 @@ def unknown(kind: str, name: object, valid: Iterable[object]) -> str:
     nearest = difflib.get_close_matches(str(name), names, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     return f"Unknown {kind} {name!r}.{hint} Valid: {', '.join(names) or 'none'}."
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingSoftware(
+            f'This needs {module} ({error}). In a clone of actionschema: pip install ".[{extra}]"'
+        ) from error
 
 
 def require_number(

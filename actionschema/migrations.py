@@ -1,6 +1,7 @@
 """Brings what earlier releases stored up to today's format, in memory."""
 
 import json
+import zlib
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,14 @@ def upgraded(document: Document) -> Document:
         document = json.loads(text, object_hook=_with_new_settings)
         if document["kind"] == "policy":
             document["expects_square"] = not document["interface"]["observes_size"]
+        if document["kind"] == "recording":
+            document["checksum"] = None
+        if document["kind"] == "result":
+            # Its curve is of the trials and validations of training, and not of tests.
+            document["curve"] = document["training"].pop("curve")
+            document["curve_is_tested"] = False
+            name = document["training"]["task"]
+            document["training"]["task"] = name and {"name": name}
         if document["kind"] == "checkpoint":
             document |= {"openings": [], "teacher_steps": None}
     return document
@@ -43,8 +52,15 @@ def _with_new_settings(part: Document) -> Document:
 
 
 def upgraded_arrays(arrays: Arrays, header: Document) -> Arrays:
-    if (header["format"], header["kind"]) != (1, "checkpoint"):
-        return arrays
+    if (header["format"], header["kind"]) == (1, "recording"):
+        header["shape"] = arrays["commands"].shape
+        return {"commands": np.frombuffer(zlib.compress(arrays["commands"].T.tobytes()), np.uint8)}
+    if (header["format"], header["kind"]) == (1, "checkpoint"):
+        return _with_flat_networks(arrays)
+    return arrays
+
+
+def _with_flat_networks(arrays: Arrays) -> Arrays:
     # Each network's tensors became one vector: the weights, then the biases.
     layers = sum(key.startswith("agent/actor.weights.") for key in arrays)
 

@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 # The suite runs two processes side by side, so each keeps to one thread.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -9,3 +10,30 @@ import pytest
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def on_loopback():
+    """Runs a command in a network of its own, from which nothing outside can be reached."""
+
+    def run(command, **variables):
+        prefix = [
+            "unshare",
+            "--map-root-user",
+            "--net",
+            "sh",
+            "-c",
+            'ip link set lo up && "$@"',
+            "-",
+        ]
+        done = subprocess.run(
+            [*prefix, *command],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            timeout=280,
+        )
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+        return done.stdout
+
+    return run

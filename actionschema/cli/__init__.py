@@ -22,6 +22,7 @@ for _command in (
     running.compare,
     inspecting.show,
     inspecting.plot,
+    inspecting.replay,
     inspecting.report,
 ):
     app.command()(_command)

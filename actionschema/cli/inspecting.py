@@ -1,11 +1,11 @@
-"""The commands that only read: show, plot and report."""
+"""The commands that only read: show, plot, replay and report."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from actionschema.cli.options import Json
+from actionschema.cli.options import Films, Json
 from actionschema.cli.output import present, working
 from actionschema.errors import InputError
 
@@ -52,12 +52,40 @@ def plot(
     present(as_json, {"plot": str(out)}, f"Saved {out}")
 
 
-def report(
-    run: Annotated[Path, Argument(help="The folder of a comparison or a demo.")],
+def replay(
+    run: Annotated[Path, Argument(help="A learning run or a comparison.")],
+    episode: Annotated[int, Option(help="Counted from 0; -1 is the last.")] = -1,
+    method: Annotated[str | None, Option(help="In a comparison. [default: the first]")] = None,
+    seed: Annotated[int | None, Option(help="In a comparison. [default: the first]")] = None,
+    video: Annotated[Path | None, Option(help="Film it into an .mp4 or .gif file.")] = None,
+    watch: Annotated[bool, Option("--watch", help="Play it in MuJoCo's viewer.")] = False,
+    speed: Annotated[float, Option(min=0.1, max=100, help="Times real time.")] = 1.0,
+    width: Annotated[int, Option(min=160, max=3840, help="Of the film, in pixels.")] = 640,
     as_json: Json = False,
 ) -> None:
-    """Write a comparison's HTML report again."""
-    from actionschema.studies.comparison import REPORT_FILE, Comparison
+    """Run a stored episode again, exactly, and explain it step by step."""
+    from actionschema.studies import filming, replaying
 
-    path = Comparison.load(run).report(run / REPORT_FILE).resolve()
+    stored, recording = replaying.find_episode(run, episode, method, seed)
+    if recording is None and (video or watch):
+        raise InputError("This episode has no recording of the simulator, so it cannot be shown.")
+    replayed = replaying.explain(stored, recording)
+    if recording and video:
+        with filming.Studio() as studio:
+            studio.film(stored, recording, video, speed, width)
+    data = {**replayed.summary(), "video": video and str(video)}
+    present(as_json, data, str(replayed), *[f"Saved {video}"] * bool(video))
+    if recording and watch:
+        replaying.watch(recording, speed)
+
+
+def report(
+    run: Annotated[Path, Argument(help="The folder of a comparison or a demo.")],
+    films: Films = True,
+    as_json: Json = False,
+) -> None:
+    """Write a comparison's report, tables, figures and films again."""
+    from actionschema.studies.comparison import Comparison
+
+    path = Comparison.load(run).export(run, films).resolve()
     present(as_json, {"report": str(path)}, f"Report: {path}")

@@ -20,6 +20,7 @@ PhysicsName = Annotated[
 Workers = Annotated[int | None, Option(min=1, help="Cores to use. It changes no result.")]
 Episodes = Annotated[int, Option(min=1, help="Fresh scenes to test on.")]
 Trials = Annotated[int, Option(min=1, help="Trials for a schema to learn from.")]
+Films = Annotated[bool, Option(help="Film a success and a failure of each method.")]
 Randomize = Annotated[
     bool, Option("--randomize", help="Vary the physics over the ranges that the task declares.")
 ]
@@ -35,7 +36,7 @@ Settings = Annotated[
 ]
 
 
-def split_pair(pair: str) -> tuple[str, str]:
+def _split_pair(pair: str) -> tuple[str, str]:
     key, equals, value = pair.partition("=")
     if not (key.strip() and equals and value.strip()):
         raise InputError(f"Expected KEY=VALUE, not {pair!r}.")
@@ -43,7 +44,7 @@ def split_pair(pair: str) -> tuple[str, str]:
 
 
 def parse_pairs(pairs: list[str] | None) -> dict[str, Any]:
-    return {key: _parse_value(value) for key, value in map(split_pair, pairs or ())}
+    return {key: _parse_value(value) for key, value in map(_split_pair, pairs or ())}
 
 
 def _parse_value(text: str) -> Any:

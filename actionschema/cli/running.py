@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from actionschema.cli.options import (
     Episodes,
+    Films,
     Json,
     Out,
     PhysicsName,
@@ -20,7 +21,6 @@ from actionschema.cli.options import (
     Trials,
     Workers,
     parse_pairs,
-    split_pair,
 )
 from actionschema.cli.output import present, working
 from actionschema.errors import InputError
@@ -42,6 +42,7 @@ def demo(
     seed: Seed = 0,
     trials: Trials = 80,
     episodes: Episodes = 100,
+    films: Films = True,
     out: Out = None,
     physics: PhysicsName = None,
     workers: Workers = None,
@@ -51,11 +52,13 @@ def demo(
     from actionschema.studies.demo import demo_study
 
     study = demo_study(_task("mixed", physics, None), seed, trials, episodes)
-    _run_study(study, "demo", out, workers, as_json)
+    _run_study(study, "demo", out, workers, None, films, as_json)
 
 
 def learn(
-    schema: Annotated[str, Argument(help="pivot, pick, any-side, grasp-roll, lift-box, or file.py[:name].")],
+    schema: Annotated[
+        str, Argument(help="pivot, pick, any-side, grasp-roll, lift-box, or file.py[:name].")
+    ],
     trials: Trials = 60,
     task: TaskName = None,
     model: Annotated[str, Option(help="gaussian-process, paper or random.")] = "gaussian-process",
@@ -166,7 +169,12 @@ def evaluate(
         if open_loop:
             tested = blind.open_loop(tested, methods.own_task(method, stored))
         result = evaluating.evaluate(
-            tested, chosen.randomized() if randomize else chosen, episodes, seed, workers=workers or 1, progress=progress
+            tested,
+            chosen.randomized() if randomize else chosen,
+            episodes,
+            seed,
+            workers=workers or 1,
+            progress=progress,
         )
     present(as_json, {**result.summary(), "task": chosen.describe()}, str(result))
 
@@ -177,14 +185,18 @@ def compare(
         list[str] | None,
         Option(
             metavar="[NAME=]METHOD",
-            help="A schema to learn, paper:SCHEMA, random:SCHEMA, sac, nothing, a run folder or a "
-            "shipped skill. Repeat it. [default: the task's schema, SAC and two baselines]",
+            help="A schema to learn, SCHEMA[PATH=VALUE,...], paper:SCHEMA, random:SCHEMA, sac, "
+            "taught:SCHEMA, nothing, a run folder, a shipped skill, or file.py:name. Repeat it. "
+            "[default: the task's schema, SAC from scratch and taught, and three baselines]",
         ),
     ] = None,
     seeds: Annotated[int, Option(min=1, help="How many seeds, counting from --seed.")] = 1,
     episodes: Episodes = 100,
     trials: Trials = 80,
-    steps: Annotated[int, Option(min=1, help="Steps for SAC to train for.")] = 100_000,
+    steps: Annotated[int, Option(min=1, help="Steps at which SAC is cut off.")] = 100_000,
+    target: Annotated[float, Option(help="The success rate whose cost is reported.")] = 0.9,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Ray cluster.")] = None,
+    films: Films = True,
     seed: Seed = 0,
     out: Out = None,
     physics: PhysicsName = None,
@@ -198,24 +210,29 @@ def compare(
 
     with working():
         chosen = _task(task, physics, settings)
-        named = dict(split_pair(text) if "=" in text else (text, text) for text in method or ())
-        lineup = {
-            name: lineups.resolve(text) for name, text in (named or lineups.default(task)).items()
-        }
-        study = Study.plan(chosen, lineup, episodes, range(seed, seed + seeds), trials, steps)
-    _run_study(study, f"{chosen.name}-comparison", out, workers, as_json)
+        lineup = lineups.named(method, parse_pairs) if method else lineups.default(task, chosen)
+        numbers = range(seed, seed + seeds)
+        study = Study.plan(chosen, lineup, episodes, numbers, trials, steps, target)
+    _run_study(study, f"{chosen.name}-comparison", out, workers, ray, films, as_json)
 
 
 def _run_study(
-    study: Study, name: str, out: Path | None, workers: int | None, as_json: bool
+    study: Study,
+    name: str,
+    out: Path | None,
+    workers: int | None,
+    ray: str | None,
+    films: bool,
+    as_json: bool,
 ) -> None:
     from actionschema import storage
+    from actionschema.studies import tables
     from actionschema.studies.comparison import KIND, REPORT_FILE
     from actionschema.studies.workers import available_cores
 
     out = out or storage.default_folder(name, KIND, study.identity())
     with working() as progress:
-        comparison = study.run(out, workers or available_cores(), progress)
+        comparison = study.run(out, workers or available_cores(), ray, films, progress)
     report = (out / REPORT_FILE).resolve()
     data = {**comparison.summary(), "run": str(out), "report": str(report)}
-    present(as_json, data, comparison.table(), f"\nReport: {report}")
+    present(as_json, data, *tables.for_terminal(comparison), f"\nReport: {report}")

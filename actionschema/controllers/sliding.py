@@ -22,6 +22,7 @@ _WRIST_ROOM = 0.25  # rad kept from the last joint's limits
 _SINK = 0.001  # m aimed into the box, so that the fingers have landed before they pull
 _CHATTER = 150.0  # N
 _STROKES = 5
+_LAWS = frozenset({"impedance", "joint-position"})
 _LIMITS = {"force": (0.5, 60.0), "speed": (0.01, 0.5)}
 
 
@@ -35,6 +36,7 @@ class Turn(RobotAction):
     at: tuple[float, float] = (0.55, 0.0)  # x and y of its centre, base frame
     force: float = 25.0
     speed: float = 0.05  # m/s, also of a point 10 cm from the centre
+    laws: ClassVar[frozenset[str]] = _LAWS
     limits: ClassVar[dict[str, tuple[float, float]]] = _LIMITS
 
     def execute(self, world: World) -> Outcome:
@@ -60,6 +62,7 @@ class Drag(RobotAction):
     to: tuple[float, float]
     force: float = 25.0
     speed: float = 0.05  # m/s
+    laws: ClassVar[frozenset[str]] = _LAWS
     limits: ClassVar[dict[str, tuple[float, float]]] = _LIMITS
 
     def execute(self, world: World) -> Outcome:

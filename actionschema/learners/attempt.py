@@ -19,6 +19,7 @@ from actionschema.schemas.actions import as_context
 from actionschema.schemas.options import Option
 from actionschema.schemas.parameters import Value
 from actionschema.schemas.runner import perform, verify
+from actionschema.schemas.trials import Trial
 
 Objection = Callable[["Attempt", Option], str | None]
 
@@ -67,6 +68,10 @@ class Attempt:
         while decision := self.decide():
             self.runner.advance(decision, perform(decision, world))
         return self.conclude(judge())
+
+    def play(self, trial: Trial) -> Episode:
+        self.runner.clock = lambda: trial.seconds
+        return self.run(trial.world, trial.judge)
 
     def conclude(self, verdict: Outcome | None = None) -> Episode:
         judged = verdict is not None and self.runner.stopped is None

@@ -62,7 +62,7 @@ class FrozenLearner:
     def play(self, trial: Trial, index: int = 0) -> Episode:
         # The random baseline draws anew for each scene; any real search is repeatable.
         draw = index if self.search is random_search else 0
-        return self._attempt(None, draw).run(trial.world, trial.judge)
+        return self._attempt(None, draw).play(trial)
 
     def recommend(self, context: Mapping[str, float] | None = None) -> Recommendation:
         names = self._seen[0]

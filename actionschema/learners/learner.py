@@ -184,7 +184,7 @@ class Learner:
         return Attempt(self.knowledge, strategy.search, attitude, rng, context)
 
     def _play(self, trial: Trial) -> Episode:
-        return self._attempt().run(trial.world, trial.judge)
+        return self._attempt().play(trial)
 
     def _decide(self, attempt: Attempt) -> None:
         decision = attempt.decide()

@@ -9,6 +9,7 @@ from typing import Any
 from actionschema import storage
 from actionschema.errors import StorageError
 from actionschema.schemas import Episode
+from actionschema.schemas.trials import Replayable
 
 KIND = "learning run"
 TRIALS_FILE, EXPERIENCE_FILE = "trials.jsonl", "experience.jsonl"
@@ -62,16 +63,14 @@ class Recordings:
         self._spool: tempfile.TemporaryDirectory[str] | None = None
         self._paths: list[Path] = []
 
-    def keep(
-        self, index: int, recording: tuple[Mapping[str, Any], Mapping[str, Any]] | None
-    ) -> None:
+    def keep(self, index: int, recording: Replayable | None) -> None:
         if recording is None:
             return
         if self.folder is None:
             self._spool = tempfile.TemporaryDirectory(prefix="actionschema-")
             self.folder = Path(self._spool.name)
         self._paths.append(recording_path(self.folder, index))
-        storage.write_arrays(self._paths[-1], "recording", *recording)
+        recording.write(self._paths[-1])
 
     def adopt(self, folder: Path) -> None:
         self._paths += sorted((folder.resolve() / _RECORDINGS).glob("*.safetensors"))

@@ -18,6 +18,7 @@ from actionschema.policies.interface import GoalInterface, SkillInterface, inter
 from actionschema.policies.network import Layers, as_arrays, forward, from_arrays
 
 POLICY_FILE = "policy.safetensors"
+BEST_SO_FAR = "best-so-far"  # a training run's folder of earlier policies, named by their step
 _SHIPPED = Path(__file__).parent / "shipped"
 
 

@@ -1,20 +1,17 @@
-"""Runs a recorded episode again, bit for bit, from its scene and its setpoints."""
+"""Runs a recorded episode again."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from actionschema import storage
-from actionschema.robots.physics import Physics
-from actionschema.robots.scene import Scene
+from actionschema.robots.recording import Recording
 from actionschema.robots.simulated import SimulatedRobot
 
 
-def replay(recording: Path) -> Iterator[SimulatedRobot]:
+def replay(recording: Recording | Path) -> Iterator[SimulatedRobot]:
     """The robot after each tick."""
-    arrays, header = storage.read_arrays(recording, "recording")
-    scene, physics = Scene.from_dict(header["scene"]), Physics(**header["physics"])
-    robot = SimulatedRobot(scene, physics, header["tick"])
-    for command in arrays["commands"]:
+    stored = recording if isinstance(recording, Recording) else Recording.read(recording)
+    robot = SimulatedRobot(stored.scene, stored.physics, stored.tick)
+    for command in stored.commands:
         robot.simulation.commands.view(float)[:] = command
         robot.wait()
         yield robot

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import zlib
 
 import mujoco
 import numpy as np
@@ -12,6 +13,7 @@ from actionschema.robots import panda, servo
 from actionschema.robots.camera import Camera, DepthImage
 from actionschema.robots.physics import PRESETS, Physics
 from actionschema.robots.protocol import Contact, RobotSpec
+from actionschema.robots.recording import Recording
 from actionschema.robots.scene import Scene
 from actionschema.robots.setpoints import LAWS, OperationalSpace, Setpoint
 from actionschema.robots.simulation import JOINTS, Simulation
@@ -161,6 +163,16 @@ class SimulatedRobot:
         rotation = np.empty(9)
         mujoco.mju_quat2Mat(rotation, numbers[3:])
         return Pose(numbers[:3], rotation.reshape(3, 3))
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.simulation.qpos.tobytes())
+
+    def recording(self) -> Recording:
+        commands = np.array(self.commands_sent)
+        return Recording(
+            self.scene, self.simulation.physics, self.spec.tick, commands, self.checksum
+        )
 
     def _note_closing(self, positions: tuple[float, ...]) -> None:
         is_open = bool(self.spec.hand.closure(np.array(positions)).max() < 1e-3)

@@ -28,8 +28,8 @@ def tallies(trials: Sequence[Episode]) -> dict[str, str]:
     return texts
 
 
-def as_tree(structure: Mapping[str, Any], trials: Sequence[Episode] = ()) -> Tree:
-    tree, results = Tree(Text(structure["name"], "bold")), tallies(trials)
+def as_tree(structure: Mapping[str, Any], results: Mapping[str, str]) -> Tree:
+    tree = Tree(Text(structure["name"], "bold"))
     _add_steps(tree, structure, "", results)
     if VERDICT in results:
         tree.add(Text.assemble(("the task's verdict", "cyan"), "  ", (results[VERDICT], "green")))

@@ -24,6 +24,7 @@ class StepRecord:
     failures: int  # recoveries so far
     schema: str  # the name of the schema that the step is written in
     scope: str  # the prefix of that schema's paths
+    ended: float | None = None  # s of robot time into the episode, where there is a clock
 
     def __str__(self) -> str:
         chosen = ", ".join(
@@ -69,6 +70,9 @@ class Episode:
         )
         return cls(**{**row, "steps": tuple(steps)})
 
+    @property
+    def verdict(self) -> str:
+        return "succeeded" if self.succeeded else f"failed: {self.reason}"
+
     def __str__(self) -> str:
-        ending = "succeeded" if self.succeeded else f"failed: {self.reason}"
-        return "\n".join([*map(str, self.steps), ending])
+        return "\n".join([*map(str, self.steps), self.verdict])

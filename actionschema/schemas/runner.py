@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +41,7 @@ class Runner:
         self.recovery: Recovery | None = None  # due before the next choice
         self.stopped: str | None = None  # why the episode ended short of a final state
         self.declined = False
+        self.clock: Callable[[], float | None] = lambda: None
         self._retries: Counter[str] = Counter()
 
     @property
@@ -130,6 +131,7 @@ class Runner:
             failures=self.failures,
             schema=option.schema if option else self.schema.name,
             scope=option.scope if option else "",
+            ended=self.clock(),
         )
         self.records.append(record)
 

@@ -2,9 +2,10 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,6 +29,10 @@ class Stream(IntEnum):
         return np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=(self, *index)))
 
 
+class Replayable(Protocol):
+    def write(self, path: Path) -> None: ...
+
+
 class Trial(Protocol):
     """A scene that has been set up."""
 
@@ -44,8 +49,8 @@ class Trial(Protocol):
     def judge(self) -> Outcome | None:
         """The task's success test, or None where the schema's own steps decide."""
 
-    def recording(self) -> tuple[Mapping[str, Any], Mapping[str, Any]] | None:
-        """Arrays and a header from which the trial can be replayed, if it can be."""
+    def recording(self) -> Replayable | None:
+        """What the trial can be replayed from, if it can be."""
 
 
 class TrialSource(Protocol):

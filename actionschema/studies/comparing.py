@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from actionschema import storage
-from actionschema.errors import InputError, require_count
-from actionschema.learners import Learner
-from actionschema.learners.sac import SACSettings
-from actionschema.schemas import Schema
-from actionschema.studies.comparison import KIND, REPORT_FILE, Comparison, SeedResult, result_path
-from actionschema.studies.evaluating import evaluate_method
-from actionschema.studies.learning import learn
-from actionschema.studies.methods import Method, as_method
+from actionschema.errors import InputError, require_count, require_number
+from actionschema.studies import entrants
+from actionschema.studies.cluster import FolderJob, on_cluster
+from actionschema.studies.comparison import KIND, TARGET, Comparison, Place, SeedResult
+from actionschema.studies.entrants import SAC, Budget, Entrant
+from actionschema.studies.evaluating import Evaluation, play_scenes
 from actionschema.studies.progress import Progress, silent
-from actionschema.studies.training import train
-from actionschema.studies.workers import run_jobs
+from actionschema.studies.workers import as_finished
 from actionschema.tasks import Task, load
 
-Entrant = Method | Learner | SACSettings  # the last two are still to be trained
+CURVE_SCENES = 20  # for each earlier stage of a method's training
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,8 +28,8 @@ class Study:
     entrants: Mapping[str, Entrant]
     episodes: int
     seeds: tuple[int, ...]
-    trials: int
-    steps: int
+    budget: Budget
+    target: float
 
     @classmethod
     def plan(
@@ -43,6 +40,7 @@ class Study:
         seeds: int | Iterable[int],
         trials: int,
         steps: int,
+        target: float = TARGET,
     ) -> Study:
         if not isinstance(methods, Mapping) or not methods:
             raise InputError('Give the methods by name: {"schema": learner, "end-to-end": policy}.')
@@ -54,83 +52,79 @@ class Study:
         task.check()
         return cls(
             task,
-            {str(name): _entrant(method) for name, method in methods.items()},
+            {str(name): entrants.as_entrant(method, task) for name, method in methods.items()},
             require_count("episodes", episodes),
             numbers,
-            require_count("trials", trials),
-            require_count("steps", steps),
+            Budget(require_count("trials", trials), require_count("steps", steps)),
+            require_number("target", target, at_least=0, at_most=1),
         )
 
     def identity(self) -> dict[str, Any]:
+        methods = self.entrants.items()
         return {
             "task": self.task.describe(),
             "order": list(self.entrants),
-            "methods": {name: self._describe(entrant) for name, entrant in self.entrants.items()},
+            "methods": {name: entrants.describe(each, self.budget) for name, each in methods},
             "episodes": self.episodes,
             "seeds": self.seeds,
         }
 
-    def run(self, out: storage.PathLike | None, workers: int, progress: Progress) -> Comparison:
+    def run(
+        self,
+        out: storage.PathLike | None,
+        workers: int,
+        ray: str | None,
+        films: bool,
+        progress: Progress,
+    ) -> Comparison:
         with (
             storage.folder_or_temporary(out) as folder,
-            storage.claim_run(folder, KIND, self.identity()),
+            storage.claim_run(folder, KIND, self.identity(), {"target": self.target}),
         ):
-            pending = [
-                (name, seed, path)
-                for index, name in enumerate(self.entrants)
-                for seed in self.seeds
-                if not (path := result_path(folder, index, seed)).exists()
-            ]
-            # A progress bar cannot cross into a worker process.
-            inner = progress if workers == 1 or len(pending) == 1 else silent
-            jobs = [functools.partial(self._run_one, *job, inner) for job in pending]
-            progress("comparing", 0, len(jobs))
-            for done, result in enumerate(run_jobs(jobs, workers)):
-                name, _, path = pending[done]
-                result.write(path)
+            names = list(self.entrants)
+            places = [Place(index, seed) for index in range(len(names)) for seed in self.seeds]
+            pending = [place for place in places if not (folder / place.result).exists()]
+            # The longest jobs go first, so that no worker is left alone with one at the end.
+            pending.sort(key=lambda place: not isinstance(self.entrants[names[place.method]], SAC))
+            finished = len(places) - len(pending)
+            progress("comparing", finished, len(places))
+            for index in self._finish(pending, folder, workers, ray, progress):
+                place, finished = pending[index], finished + 1
+                success = SeedResult.read(folder / place.result).evaluation.success
                 progress(
-                    "comparing", done + 1, len(jobs), f"{name}: {result.evaluation.success:.0%}"
+                    "comparing", finished, len(places), f"{names[place.method]}: {success:.0%}"
                 )
             comparison = Comparison.load(folder)
             if out is not None:
-                comparison.report(folder / REPORT_FILE)
+                comparison.export(folder, films)
             return comparison
 
-    def _run_one(self, name: str, seed: int, result: Path, progress: Progress) -> SeedResult:
-        trained: Any = self.entrants[name]
-        folder = result.with_name(f"seed-{seed}")
-        if isinstance(trained, Learner):
-            learner = trained.restarted(seed)
-            trained = learn(learner, self.task, self.trials, folder, progress=progress)
-        elif isinstance(trained, SACSettings):
-            trained = train(
-                self.task,
-                self.steps,
-                seed,
-                settings=trained,
-                out=folder,
-                workers=1,
-                progress=progress,
-            )
-        method = as_method(trained)
-        evaluation = evaluate_method(method, self.task, self.episodes, seed, 1, progress)
-        return SeedResult(method.training, evaluation)
+    def _finish(
+        self, places: list[Place], folder: Path, workers: int, ray: str | None, progress: Progress
+    ) -> Iterator[int]:
+        # A progress bar cannot cross into a worker process.
+        inner = progress if not ray and 1 in (workers, len(places)) else silent
+        works = [functools.partial(self._run_one, place, inner) for place in places]
+        if ray and places:
+            pairs = zip(works, places, strict=True)
+            jobs = [FolderJob(work, f"{place.run}/**/*", place.result) for work, place in pairs]
+            return on_cluster(jobs, folder, ray)
+        here = [functools.partial(work, folder) for work in works]
+        return (index for index, _ in as_finished(here, workers))
 
-    def _describe(self, entrant: Entrant) -> Any:
-        if isinstance(entrant, Learner):
-            return {**entrant.identity(), "trials": self.trials}
-        if isinstance(entrant, SACSettings):
-            return {"sac": dataclasses.asdict(entrant), "steps": self.steps}
-        return entrant.identity
-
-
-def _entrant(method: Any) -> Entrant:
-    if isinstance(method, Schema) and method.parameters:
-        method = Learner(method)
-    if isinstance(method, Learner):
-        learns = method.schema.parameters and method.strategy.name != "random"
-        return method if learns and not method.trials else as_method(method)
-    return method if isinstance(method, SACSettings) else as_method(method)
+    def _run_one(self, place: Place, progress: Progress, folder: Path) -> None:
+        if (folder / place.result).exists():
+            return
+        task, seed, entrant = self.task, place.seed, list(self.entrants.values())[place.method]
+        method = entrants.trained(entrant, task, self.budget, seed, folder / place.run, progress)
+        scenes = range(self.episodes)
+        tested = Evaluation(play_scenes(method.play, task, seed, scenes, folder / place.tests))
+        curve = [
+            (seconds, Evaluation(play_scenes(player, task, seed, scenes[:CURVE_SCENES])).success)
+            for seconds, player in method.earlier()
+        ]
+        curve.append((method.training.robot_seconds, tested.success))
+        SeedResult(method.training, tested, curve).write(folder / place.result)
 
 
 def compare(
@@ -141,14 +135,19 @@ def compare(
     seeds: int | Iterable[int] = 1,
     trials: int = 80,
     steps: int = 100_000,
+    target: float = TARGET,
     out: storage.PathLike | None = None,
+    films: bool = True,
     workers: int = 1,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Test named methods on the same scenes, `episodes` of them for each seed.
 
     A method is anything that `evaluate` takes, or is trained here once a seed: a schema with open
-    choices or a new `Learner`, for `trials` trials; `SACSettings`, for `steps` steps. With `out`,
-    finished work is kept and never redone, and the folder gets an HTML report.
+    choices or a new `Learner`, for `trials` trials; `SAC`, until solved or for `steps` steps.
+    `target` is the success rate whose cost is reported. With `out`, finished work is kept and never
+    redone, and the folder gets the report, tables, figures and films. `ray` is a cluster's address.
     """
-    return Study.plan(task, methods, episodes, seeds, trials, steps).run(out, workers, progress)
+    study = Study.plan(task, methods, episodes, seeds, trials, steps, target)
+    return study.run(out, workers, ray, films, progress)

@@ -3,49 +3,82 @@
 from __future__ import annotations
 
 import dataclasses
-import io
+import functools
+import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+from statistics import fmean, median_high
+from typing import Any, NamedTuple
 
 from actionschema import storage
 from actionschema.errors import StorageError
+from actionschema.learners.runs import recording_path
+from actionschema.robots.recording import Recording
 from actionschema.schemas import Episode
+from actionschema.studies import statistics
 from actionschema.studies.evaluating import Evaluation
 from actionschema.studies.methods import STEP_SECONDS, Training
-from actionschema.studies.statistics import seed_interval
 
 KIND = "comparison"
 REPORT_FILE = "report.html"
+TARGET = 0.9
+
+
+class Place(NamedTuple):
+    """Where one method's seed lies in the folder. Names are the user's text, so it is numbered."""
+
+    method: int
+    seed: int
+
+    @property
+    def result(self) -> str:
+        return f"method-{self.method}/result-{self.seed}.json"
+
+    @property
+    def run(self) -> str:
+        return f"method-{self.method}/seed-{self.seed}"
+
+    @property
+    def tests(self) -> str:
+        return f"method-{self.method}/tests-{self.seed}"
 
 
 @dataclass(frozen=True)
 class SeedResult:
     training: Training
     evaluation: Evaluation
+    curve: Sequence[tuple[float, float]]  # robot seconds of training, and success after them
+    curve_is_tested: bool = True  # or else it is what training saw
+
+    def cost_to_reach(self, target: float) -> float:
+        """Robot seconds; infinite if it never did."""
+        points = self.curve if self.curve_is_tested else ()
+        points = points or [(self.training.robot_seconds, self.evaluation.success)]
+        return next((seconds for seconds, success in points if success >= target), math.inf)
 
     def write(self, path: Path) -> None:
-        trials = [trial.to_dict() for trial in self.evaluation.trials]
-        document = {"training": dataclasses.asdict(self.training), "trials": trials}
+        document = {
+            "training": dataclasses.asdict(self.training),
+            "trials": [trial.to_dict() for trial in self.evaluation.trials],
+            "curve": self.curve,
+        }
         storage.write_document(path, "result", document)
 
     @classmethod
     def read(cls, path: Path) -> SeedResult:
         stored = storage.read_document(path, "result")
-        trials = [Episode.from_dict(row) for row in stored["trials"]]
-        return cls(Training(**stored["training"]), Evaluation(trials))
+        tested = Evaluation([Episode.from_dict(row) for row in stored["trials"]])
+        training = Training(**stored["training"])
+        return cls(training, tested, stored["curve"], stored.get("curve_is_tested", True))
 
 
-def result_path(folder: Path, method: int, seed: int) -> Path:
-    """Methods are numbered, since their names are the user's text."""
-    return folder / f"method-{method}" / f"result-{seed}.json"
+class Sample(NamedTuple):
+    seed: int
+    number: int
+    episode: Episode
+    recording: Recording
 
 
 @dataclass(frozen=True)
@@ -53,8 +86,9 @@ class MethodResult:
     """One method over all seeds. Costs are means over the seeds."""
 
     seeds: Sequence[SeedResult]
+    samples: Mapping[str, Sample]  # its first "success" and its first "failure", for filming
 
-    @property
+    @functools.cached_property
     def pooled(self) -> Evaluation:
         return Evaluation([trial for seed in self.seeds for trial in seed.evaluation.trials])
 
@@ -63,14 +97,25 @@ class MethodResult:
         return self.pooled.success
 
     @property
+    def outcomes(self) -> list[list[bool]]:
+        return [[trial.succeeded for trial in seed.evaluation.trials] for seed in self.seeds]
+
+    @property
     def interval(self) -> tuple[float, float]:
-        evaluations = [seed.evaluation for seed in self.seeds]
-        return seed_interval([e.successes for e in evaluations], evaluations[0].episodes)
+        return statistics.seed_interval([*map(sum, self.outcomes)], len(self.outcomes[0]))
 
     def cost(self, name: str) -> float:
         return fmean(getattr(seed.training, name) for seed in self.seeds)
 
-    def summary(self) -> dict[str, Any]:
+    def costs_to_reach(self, target: float) -> list[float]:
+        return [seed.cost_to_reach(target) for seed in self.seeds]
+
+    def cost_to_reach(self, target: float) -> float:
+        """The median, in which a seed that never did counts as the dearest."""
+        return median_high(self.costs_to_reach(target))
+
+    def summary(self, target: float) -> dict[str, Any]:
+        trained_on = self.seeds[0].training.task
         return {
             **self.pooled.summary(),
             "interval": self.interval,
@@ -79,8 +124,19 @@ class MethodResult:
             "seconds": self.cost("wall_seconds"),
             "training_episodes": self.cost("episodes"),
             "skill_steps": round(self.cost("skill_robot_seconds") / STEP_SECONDS),
-            "trained_on": self.seeds[0].training.task,
+            "steps_to_target": [
+                round(cost / STEP_SECONDS) if cost < math.inf else None
+                for cost in self.costs_to_reach(target)
+            ],
+            "trained_on": trained_on and trained_on["name"],
         }
+
+
+class Pair(NamedTuple):
+    first: str  # the one that did better
+    second: str
+    difference: statistics.Difference
+    separated: bool  # whether the data can tell them apart
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,67 +145,82 @@ class Comparison:
     episodes: int  # for each seed
     seeds: Sequence[int]
     methods: Mapping[str, MethodResult]
+    target: float
 
     @classmethod
     def load(cls, folder: storage.PathLike) -> Comparison:
         run = storage.read_document(Path(folder) / storage.RUN_FILE, KIND)
-        methods = {}
-        for index, name in enumerate(run["order"]):
-            paths = [result_path(Path(folder), index, seed) for seed in run["seeds"]]
-            if not all(path.exists() for path in paths):
-                raise StorageError(f"{folder} is unfinished. Run the same comparison to resume it.")
-            methods[name] = MethodResult([SeedResult.read(path) for path in paths])
-        return cls(run["task"], run["episodes"], run["seeds"], methods)
+        methods = {
+            name: _read_method(Path(folder), [Place(index, seed) for seed in run["seeds"]])
+            for index, name in enumerate(run["order"])
+        }
+        return cls(run["task"], run["episodes"], run["seeds"], methods, run.get("target", TARGET))
+
+    @functools.cached_property
+    def pairs(self) -> list[Pair]:
+        ranked = sorted(self.methods, key=lambda name: -self.methods[name].success)
+        names = list(itertools.combinations(ranked, 2))
+        differences = [
+            statistics.paired_difference(*(self.methods[name].outcomes for name in pair))
+            for pair in names
+        ]
+        rows = zip(names, differences, statistics.separated(differences), strict=True)
+        return [Pair(*pair, difference, apart) for pair, difference, apart in rows]
+
+    def label(self, name: str) -> str:
+        """Its name, and where it was trained if that was not on this very task."""
+        home = self.methods[name].seeds[0].training.task
+        if home and home["name"] != self.task["name"]:
+            return f"{name} (trained on {home['name']})"
+        if home and any(home.get(key, self.task[key]) != self.task[key] for key in _SET_UP):
+            return f"{name} (trained with other settings)"
+        return name
 
     def summary(self) -> dict[str, Any]:
-        methods = {name: result.summary() for name, result in self.methods.items()}
-        return {"task": self.task["name"], "seeds": list(self.seeds), "methods": methods}
+        return {
+            "task": self.task["name"],
+            "seeds": list(self.seeds),
+            "target": self.target,
+            "methods": {name: each.summary(self.target) for name, each in self.methods.items()},
+            "pairs": [
+                {**pair._asdict(), **pair.difference._asdict(), "difference": pair.difference.mean}
+                for pair in self.pairs
+            ],
+        }
 
-    def report(self, path: storage.PathLike) -> Path:
+    def report(self, path: storage.PathLike, films: bool = True) -> Path:
         """Write one HTML file that opens offline."""
-        from actionschema.studies.report import render
+        from actionschema.studies import report
 
-        storage.write_bytes(Path(path), render(self).encode())
+        with storage.folder_or_temporary(None) as folder:
+            storage.write_bytes(Path(path), report.export(self, folder, films).read_bytes())
         return Path(path)
 
-    def rows(self) -> list[list[str]]:
-        """The table's text, heading first."""
-        kinds = sorted({kind for m in self.methods.values() for kind in m.pooled.by_kind})
-        kinds = kinds if len(kinds) > 1 else []
-        rows = [["Method", "Success", "95% interval", *kinds, "Training trials", "Robot time"]]
-        for name, result in self.methods.items():
-            (low, high), by_kind = result.interval, result.pooled.by_kind
-            elsewhere = result.seeds[0].training.task not in (None, self.task["name"])
-            skill = result.cost("skill_robot_seconds")
-            rows.append(
-                [
-                    name + (f" (trained on {result.seeds[0].training.task})" if elsewhere else ""),
-                    f"{result.success:.0%}",
-                    f"{100 * low:.0f}–{high:.0%}",
-                    *(f"{by_kind[kind][0] / by_kind[kind][1]:.0%}" for kind in kinds),
-                    f"{result.cost('episodes'):,.0f}",
-                    duration(result.cost("robot_seconds"))
-                    + (f" + skill {duration(skill)}" if skill else ""),
-                ]
-            )
-        return rows
+    def export(self, folder: storage.PathLike, films: bool = True) -> Path:
+        """Write the report, and beside it CSV, LaTeX, figures and films. Returns its path."""
+        from actionschema.studies import report
 
-    def table(self) -> Table:
-        heading, *rows = self.rows()
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for index, title in enumerate(heading):
-            table.add_column(Text(title), justify="right" if index else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*map(Text, row))
-        return table
+        return report.export(self, Path(folder), films)
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        Console(file=text, width=140, color_system=None).print(self.table())
-        return text.getvalue().rstrip()
+        from actionschema.studies import tables
+
+        return tables.as_text(self)
 
 
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+_SET_UP = ("settings", "physics", "sensing")
+
+
+def _read_method(folder: Path, places: list[Place]) -> MethodResult:
+    if not all((folder / place.result).exists() for place in places):
+        raise StorageError(f"{folder} is unfinished. Run the same comparison to resume it.")
+    seeds, samples = [SeedResult.read(folder / place.result) for place in places], {}
+    for place, seed in zip(places, seeds, strict=True):
+        for index, episode in enumerate(seed.evaluation.trials):
+            kind = "success" if episode.succeeded else "failure"
+            if (
+                kind not in samples
+                and (path := recording_path(folder / place.tests, index)).exists()
+            ):
+                samples[kind] = Sample(place.seed, index, episode, Recording.read(path))
+    return MethodResult(seeds, dict(sorted(samples.items(), reverse=True)))

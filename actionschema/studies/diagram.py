@@ -1,24 +1,23 @@
 """A schema as a figure: states, and between them the ways to get from one to the next."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
 from matplotlib.figure import Figure
 from rich.console import Console
 
-from actionschema.schemas import Episode
 from actionschema.schemas.drawing import as_tree
 from actionschema.studies.figures import styled
 
 _LINE, _CHARACTER, _GAP = 0.165, 0.076, 0.42  # inches, for 9-point monospace
 
 
-def diagram(structure: Mapping[str, Any], trials: Sequence[Episode] = ()) -> Figure:
-    """`structure` is `schema.structure()`. With trials, each action shows how it did."""
+def diagram(structure: Mapping[str, Any], results: Mapping[str, str]) -> Figure:
+    """`structure` is `schema.structure()`. `results` is from `drawing.tallies`."""
     graph, texts = nx.DiGraph(), {}
-    branches = as_tree(structure, trials).children
+    branches = as_tree(structure, results).children
     for (name, step), branch in zip(structure["steps"].items(), branches, strict=False):
         texts["step", name] = "\n".join(map(_plain, branch.children))
         graph.add_edge(("state", step["after"]), ("step", name))

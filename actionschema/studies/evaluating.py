@@ -6,12 +6,14 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from actionschema.errors import require_count
+from actionschema.learners.runs import recording_path
 from actionschema.schemas import Episode
 from actionschema.schemas.trials import Stream, play
-from actionschema.studies.methods import Method, as_method
+from actionschema.studies.methods import Player, as_method
 from actionschema.studies.progress import Progress, silent
 from actionschema.studies.statistics import wilson_interval
 from actionschema.studies.workers import run_jobs
@@ -88,16 +90,11 @@ def evaluate(
 
     One seed gives every method the same scenes. Nothing is learned from them.
     """
-    return evaluate_method(as_method(method), load(task), episodes, seed, workers, progress)
-
-
-def evaluate_method(
-    method: Method, task: Task, episodes: int, seed: int, workers: int, progress: Progress
-) -> Evaluation:
+    player, chosen = as_method(method).play, load(task)
     scenes = range(require_count("episodes", episodes))
     size = _SCENES_A_JOB if workers != 1 else 1
     jobs = [
-        functools.partial(_play_scenes, method, task, seed, scenes[first : first + size])
+        functools.partial(play_scenes, player, chosen, seed, scenes[first : first + size])
         for first in scenes[::size]
     ]
     trials: list[Episode] = []
@@ -109,9 +106,13 @@ def evaluate_method(
     return Evaluation(trials)
 
 
-def _play_scenes(method: Method, task: Task, seed: int, scenes: range) -> list[Episode]:
+def play_scenes(
+    player: Player, task: Task, seed: int, scenes: range, recordings: Path | None = None
+) -> list[Episode]:
     episodes = []
     for index in scenes:
         with task.trial(Stream.EVALUATION.generator(seed, index)) as trial:
-            episodes.append(play(trial, method.play, index))
+            episodes.append(play(trial, player, index))
+            if recordings and (recording := trial.recording()):
+                recording.write(recording_path(recordings, index))
     return episodes

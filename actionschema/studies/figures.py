@@ -6,17 +6,12 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from actionschema import storage
 from actionschema.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    from actionschema.studies.comparison import Comparison
 
 _FORMATS = ("svg", "png", "pdf")
 _STYLE = {
@@ -47,50 +42,8 @@ def encoded(figure: Figure, format: str) -> bytes:
     return content.getvalue()
 
 
-def as_svg(figure: Figure) -> str:
-    """To stand inside an HTML page."""
-    text = encoded(figure, "svg").decode()
-    return text[text.index("<svg") :]
-
-
 def save(figure: Figure, path: Path) -> None:
     format = path.suffix.lower().removeprefix(".")
     if format not in _FORMATS:
         raise InputError(unknown("image format", format, _FORMATS))
     storage.write_bytes(path, encoded(figure, format))
-
-
-def success_bars(comparison: Comparison) -> str:
-    methods = comparison.methods
-    with styled(6.4, 0.8 + 0.42 * len(methods)) as figure:
-        axes = figure.subplots()
-        for row, result in enumerate(methods.values()):
-            axes.barh(row, result.success, color=f"C{row}", height=0.6)
-            axes.hlines(row, *result.interval, color="black")
-        axes.set_yticks(range(len(methods)), list(methods))
-        axes.set(xlim=(0, 1), xlabel="Success, with its 95% interval")
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.invert_yaxis()
-        return as_svg(figure)
-
-
-def learning_curves(comparison: Comparison) -> str | None:
-    """Success during training against robot time; None if nothing was trained."""
-    with styled(6.4, 3.8) as figure:
-        axes = figure.subplots()
-        lines = {}
-        for index, (name, result) in enumerate(comparison.methods.items()):
-            for training in (seed.training for seed in result.seeds if seed.training.curve):
-                seconds, success = zip(*training.curve, strict=True)
-                timed = seconds[-1] > 0
-                spent = [s / 60 for s in seconds] if timed else range(1, len(seconds) + 1)
-                (lines[name],) = axes.plot(spent, success, color=f"C{index}", alpha=0.85)
-        if not lines:
-            return None
-        label = "Minutes of robot time" if timed else "Trials"
-        axes.set(xscale="log", xlabel=label, ylabel="Success in training", ylim=(-0.02, 1.02))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        axes.xaxis.set_minor_formatter(FuncFormatter(lambda value, _: ""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        figure.legend(lines.values(), lines.keys(), loc="outside upper center", ncols=3)
-        return as_svg(figure)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,34 +15,43 @@ from actionschema.errors import InputError
 from actionschema.learners import FrozenLearner, Learner, runs
 from actionschema.policies import Policy
 from actionschema.policies.interface import SkillInterface
-from actionschema.policies.policy import shipped_policies
+from actionschema.policies.policy import BEST_SO_FAR, shipped_policies
 from actionschema.schemas import Action, Episode, Outcome, Schema, Step
 from actionschema.schemas.actions import as_action
+from actionschema.schemas.drawing import tallies
 from actionschema.schemas.trials import Trial
 from actionschema.studies.learning import open_run
 from actionschema.tasks import Task, catalog
 
 STEP_SECONDS = SkillInterface.period  # robot time is also counted in steps of this length
+_FIRST_STAGE, _GROWTH = 4, 1.4  # trials; and the least ratio of one stage's cost to the last one's
+
+Player = Callable[[Trial, int], Episode]  # given the trial and its number
+Stages = Iterator[tuple[float, Player]]  # robot seconds of training so far, and the method then
 
 
 @dataclass(frozen=True)
 class Training:
-    """What it took to get a method."""
+    """What it took to get a method. What the skills of a schema took is counted apart."""
 
     episodes: int = 0
     robot_seconds: float = 0.0
     wall_seconds: float = 0.0
-    skill_robot_seconds: float = 0.0  # spent on the skills that a schema uses, counted apart
-    task: str | None = None  # the one it was trained on
-    curve: Sequence[tuple[float, float]] = ()  # robot seconds so far, and success then
+    skill_episodes: int = 0
+    skill_robot_seconds: float = 0.0
+    skill_wall_seconds: float = 0.0
+    task: Mapping[str, Any] | None = None  # the one it was trained on, described
     findings: str = ""
+    structure: Mapping[str, Any] | None = None  # of a schema that has practised
+    tallies: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Method:
-    play: Callable[[Trial, int], Episode]  # given the trial and its number
+    play: Player
     identity: Any  # plain data that tells it from other methods
     training: Training = field(default_factory=Training)
+    earlier: Callable[[], Stages] = field(default=lambda: iter(()))
 
 
 def do_nothing(world: Any) -> Outcome:
@@ -50,8 +60,9 @@ def do_nothing(world: Any) -> Outcome:
 
 def as_method(candidate: Any) -> Method:
     """From a learner, a fixed schema, a policy, an action, a run folder or a shipped skill."""
+    folder = None
     if isinstance(candidate, str | os.PathLike):
-        candidate = open_stored(candidate)
+        folder, candidate = Path(candidate).resolve(), open_stored(candidate)
     if isinstance(candidate, Method):
         return candidate
     if isinstance(candidate, Learner):
@@ -59,7 +70,7 @@ def as_method(candidate: Any) -> Method:
     if isinstance(candidate, FrozenLearner):
         return Method(candidate.play, [candidate.schema.structure(), len(candidate.contexts)])
     if isinstance(candidate, Skill | Policy):
-        return _of_skill(candidate if isinstance(candidate, Skill) else Skill(candidate))
+        return _of_skill(candidate if isinstance(candidate, Skill) else Skill(candidate), folder)
     if not isinstance(candidate, Schema):
         candidate = Schema("action", Step("done", as_action(candidate, "The method")))
     if candidate.parameters:
@@ -91,24 +102,32 @@ def own_task(source: str, stored: Learner | Policy) -> Task:
 
 
 def _of_learner(learner: Learner) -> Method:
-    elapsed, curve = 0.0, []
-    for index, trial in enumerate(learner.trials):
-        elapsed += trial.seconds
-        recent = learner.trials[max(index - 9, 0) : index + 1]
-        curve.append((elapsed, sum(episode.succeeded for episode in recent) / len(recent)))
     actions = (option.action for option in learner.schema.unfolded.all_options())
-    skills = {a.policy.fingerprint: a for a in actions if isinstance(a, Skill)}
+    skills = {a.policy.fingerprint: _training_of(a) for a in actions if isinstance(a, Skill)}
+    trials = learner.trials
     training = Training(
-        episodes=len(learner.trials),
-        robot_seconds=elapsed,
+        episodes=len(trials),
+        robot_seconds=sum(trial.seconds for trial in trials),
         wall_seconds=learner.seconds,
-        skill_robot_seconds=sum(map(_robot_seconds, skills.values())),
-        task=learner.task["name"] if learner.task else None,
-        curve=curve,
-        findings=str(learner.explain()) if learner.trials else "",
+        skill_episodes=sum(skill.episodes for skill in skills.values()),
+        skill_robot_seconds=sum(skill.robot_seconds for skill in skills.values()),
+        skill_wall_seconds=sum(skill.wall_seconds for skill in skills.values()),
+        task=learner.task,
+        findings=str(learner.explain()) if trials else "",
+        structure=learner.schema.structure() if trials else None,
+        tallies=tallies(trials),
     )
-    identity = {**learner.identity(), "trials": len(learner.trials), "task": learner.task}
-    return Method(learner.freeze().play, identity, training)
+    identity = {**learner.identity(), "trials": len(trials), "task": learner.task}
+    earlier = functools.partial(_earlier_learners, learner.restarted(learner.seed), list(trials))
+    return Method(learner.freeze().play, identity, training, earlier)
+
+
+def _earlier_learners(fresh: Learner, trials: list[Episode]) -> Stages:
+    learner, count = fresh.restarted(fresh.seed), _FIRST_STAGE
+    while count < len(trials):
+        learner.resume(trials[len(learner.trials) : count])
+        yield sum(trial.seconds for trial in learner.trials), learner.freeze().play
+        count = round(count * _GROWTH)
 
 
 class _Regardless(Action):
@@ -128,18 +147,30 @@ def then_lift(reach: Action) -> Schema:
     return Schema("policy", *(Step(name, _Regardless(a)) for name, a in actions.items()))
 
 
-def _of_skill(skill: Skill) -> Method:
-    record, interface = skill.policy.training, skill.interface
-    training = Training(
-        episodes=record.get("steps", 0) // interface.horizon,
-        robot_seconds=_robot_seconds(skill),
-        wall_seconds=record.get("seconds", 0.0),
-        task=record.get("task", {}).get("name"),
-        curve=[(r["steps"] * interface.period, r["reached"]) for r in record.get("history", ())],
-    )
+def _of_skill(skill: Skill, folder: Path | None) -> Method:
     identity = skill.policy.fingerprint + (f" by {skill.selection}" if skill.selection else "")
-    return Method(Learner(then_lift(skill)).freeze().play, identity, training)
+    paths = sorted(folder.glob(f"{BEST_SO_FAR}/*.safetensors")) if folder else []
+    steps = skill.policy.training.get("steps", 0)
+    stages: list[tuple[int, Policy]] = []
+    for path in paths:
+        if (_GROWTH * stages[-1][0] if stages else 0) <= int(path.stem) < steps:
+            stages.append((int(path.stem), Policy.load(path)))
+
+    def earlier() -> Stages:
+        return ((step * skill.interface.period, _player(Skill(then))) for step, then in stages)
+
+    return Method(_player(skill), identity, _training_of(skill), earlier)
 
 
-def _robot_seconds(skill: Skill) -> float:
-    return skill.policy.training.get("steps", 0) * skill.interface.period
+def _player(skill: Skill) -> Player:
+    return Learner(then_lift(skill)).freeze().play
+
+
+def _training_of(skill: Skill) -> Training:
+    record, interface = skill.policy.training, skill.interface
+    return Training(
+        episodes=record.get("steps", 0) // interface.horizon,
+        robot_seconds=record.get("steps", 0) * interface.period,
+        wall_seconds=record.get("seconds", 0.0),
+        task=record.get("task"),
+    )

@@ -1,8 +1,11 @@
-"""95% intervals on success rates."""
+"""95% intervals on success rates, and on the differences between them."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import stats
 
 
@@ -25,3 +28,45 @@ def seed_interval(successes: Sequence[int], episodes: int) -> tuple[float, float
     return max(min(low, float(rates.mean() - half)), 0), min(
         max(high, float(rates.mean() + half)), 1
     )
+
+
+class Difference(NamedTuple):
+    """One method's success rate minus another's."""
+
+    mean: float
+    interval: tuple[float, float]
+    probability: float  # that the first one's true rate is the higher, from a flat prior
+    p_value: float
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike) -> Difference:
+    """From outcomes on the same scenes, (seeds, scenes) each.
+
+    As for `seed_interval`, the evidence of the seeds or of the scenes counts, whichever is weaker.
+    """
+    gaps = np.subtract(first, second, dtype=float)
+    wins, losses, mean = int((gaps > 0).sum()), int((gaps < 0).sum()), float(gaps.mean())
+    # Agresti and Min (2005): half a pair is added to each of the four cells.
+    pairs = gaps.size + 2
+    centre = (wins - losses) / pairs
+    half = stats.norm.ppf(0.975) * math.sqrt(((wins + losses + 1) / pairs - centre**2) / pairs)
+    low, high = centre - half, centre + half
+    chance = stats.beta.sf(0.5, wins + 1, losses + 1)
+    p_value = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
+    by_seed = gaps.mean(axis=1)
+    if np.ptp(by_seed) > 1e-12:
+        test = stats.ttest_1samp(by_seed, 0)
+        over_seeds = test.confidence_interval()
+        low, high = min(low, over_seeds.low), max(high, over_seeds.high)
+        chance = min(chance, stats.t.cdf(test.statistic, test.df), key=lambda p: abs(p - 0.5))
+        p_value = max(p_value, test.pvalue)
+    interval = (max(float(low), -1.0), min(float(high), 1.0))
+    return Difference(mean, interval, float(chance), float(p_value))
+
+
+def separated(differences: Sequence[Difference]) -> list[bool]:
+    """Which are real at the 5% level, allowing for their number (Benjamini and Hochberg)."""
+    if not differences:
+        return []
+    adjusted = stats.false_discovery_control([each.p_value for each in differences])
+    return (adjusted < 0.05).tolist()

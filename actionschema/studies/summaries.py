@@ -11,8 +11,8 @@ from actionschema.learners import runs
 from actionschema.policies import Policy
 from actionschema.policies.policy import POLICY_FILE, shipped_policies
 from actionschema.schemas import Schema
-from actionschema.schemas.drawing import as_tree
-from actionschema.studies import comparison
+from actionschema.schemas.drawing import as_tree, tallies
+from actionschema.studies import comparison, tables
 from actionschema.studies.evaluating import Evaluation
 from actionschema.tasks import catalog
 from actionschema.tasks.user_files import is_file_reference
@@ -35,7 +35,7 @@ def summarize(what: str) -> Summary:
         raise InputError(f"{unknown('schema or skill', what, names)} There is no such run either.")
     if storage.read_document(folder / storage.RUN_FILE)["kind"] == comparison.KIND:
         result = comparison.Comparison.load(folder)
-        return result.summary(), [result.table()]
+        return result.summary(), tables.for_terminal(result)
     return _of_run(runs.read_run(folder))
 
 
@@ -44,9 +44,9 @@ def drawing(what: str) -> Figure:
     from actionschema.studies.diagram import diagram
 
     if what in catalog.SCHEMAS or is_file_reference(what):
-        return diagram(catalog.load_schema(what).structure())
+        return diagram(catalog.load_schema(what).structure(), {})
     run = runs.read_run(what)
-    return diagram(run.settings["schema"], run.trials)
+    return diagram(run.settings["schema"], tallies(run.trials))
 
 
 def _of_schema(schema: Schema) -> Summary:
@@ -54,7 +54,7 @@ def _of_schema(schema: Schema) -> Summary:
     data = {**schema.structure(), "states": schema.states, "parameters": parameters}
     lines = [f"  {path}: {text}" for path, text in parameters.items()]
     return data, [
-        as_tree(schema.structure()),
+        as_tree(schema.structure(), {}),
         "\n".join(["\nOpen choices:", *(lines or ["  none"])]),
     ]
 
@@ -64,7 +64,7 @@ def _of_run(run: runs.StoredRun) -> Summary:
     successes = sum(trial.succeeded for trial in trials)
     data = {**run.settings, "trials": len(trials), "successes": successes}
     parts: list[Any] = [
-        as_tree(structure, trials),
+        as_tree(structure, tallies(trials)),
         f"\n{successes} of {len(trials)} trials succeeded.",
     ]
     if trials:

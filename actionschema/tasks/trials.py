@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from actionschema.controllers.world import World
 from actionschema.perception import PoseSource
+from actionschema.robots.recording import Recording
 from actionschema.schemas.actions import Outcome, as_outcome
 from actionschema.tasks.success import Truth, lifted
 
@@ -52,10 +50,5 @@ class SimulatedTrial:
     def judge(self) -> Outcome:
         return as_outcome(self._success(Truth(self.robot)), _TEST)
 
-    def recording(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        header = {
-            "scene": self.robot.scene.to_dict(),
-            "physics": dataclasses.asdict(self.robot.simulation.physics),
-            "tick": self.robot.spec.tick,
-        }
-        return {"commands": np.array(self.robot.commands_sent)}, header
+    def recording(self) -> Recording:
+        return self.robot.recording()

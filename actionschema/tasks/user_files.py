@@ -35,6 +35,11 @@ def defined_in_file(reference: str, kind: type[_Kind]) -> dict[str, _Kind]:
     return {name: value for name, value in vars(module).items() if isinstance(value, kind)}
 
 
+def find_named(reference: str) -> object | None:
+    """Whatever `file.py:name` names."""
+    return defined_in_file(reference, object).get(split_reference(reference)[1] or "")
+
+
 def find_in_file(reference: str, kind: type[_Kind]) -> tuple[_Kind, str]:
     """The object, and a reference to it that holds from any working directory."""
     path, name = split_reference(reference)

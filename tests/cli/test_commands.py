@@ -64,6 +64,32 @@ def test_compare_and_report(cli):
     assert "95% interval" in cli("show study")
 
 
+def test_methods_can_be_pinned_named_oddly_and_the_users_own(cli):
+    Path("own.py").write_text("def idle(world):\n    return True\n")
+    methods = cli(
+        "compare mine.py --method =1+1=mine.py[guessed.x=0.7] --method mine.py[guessed.x=0.1] "
+        "--method own.py:idle --episodes 3 --workers 1 --out study --json"
+    )["methods"]
+    assert {name: result["success"] for name, result in methods.items()} == {
+        "=1+1": 1,
+        "mine.py[guessed.x=0.1]": 0,
+        "own.py:idle": 1,
+    }
+    assert cli("replay study --method =1+1 --episode 2 --json")["choices"] == {"guessed.x": 0.7}
+    assert "no recording" in cli("replay study --video film.mp4", 2)
+    assert "Two methods are named" in cli("compare mine.py --method nothing --method nothing", 2)
+
+
+def test_replay_explains_and_films_an_episode(cli, monkeypatch):
+    cli("learn pivot --trials 2 --out run")
+    assert "exactly the recorded state" in cli("replay run --episode 0 --video a.mp4 --speed 20")
+    assert Path("a.mp4").read_bytes()[4:8] == b"ftyp"
+    assert "Valid: .mp4, .gif" in cli("replay run --video a.avi", 2)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    assert "needs a display" in cli("replay run --watch", 2)
+
+
 def test_train_then_evaluate(cli):
     result = cli(
         "train occluded-grasp --steps 80 --sac worlds=2 --set mass=0.1..0.2 --out run --json"
@@ -74,10 +100,10 @@ def test_train_then_evaluate(cli):
 
 
 def test_demo(cli):
-    result = cli("demo --trials 6 --episodes 3 --workers 1 --json")
+    result = cli("demo --trials 6 --episodes 3 --no-films --workers 1 --json")
     assert len(result["methods"]) == 5
     assert result["methods"]["end-to-end SAC"]["trained_on"] == "mixed"
-    assert "Learning curves" in Path(result["report"]).read_text()
+    assert "Success against cost" in Path(result["report"]).read_text()
 
 
 def test_show_draws_a_schema(cli):

@@ -68,7 +68,9 @@ def test_a_stable_baselines_model_plugs_in_as_a_skill():
     ).learn(50)
     skill, seen = Skill.wrap(model, env), env.reset(seed=0)[0]
     assert skill.act(seen) == pytest.approx(model.predict(seen, deterministic=True)[0])
-    assert asc.compare("occluded-grasp", {"sb3": skill}, 1).summary()["methods"]["sb3"]["steps"] == 50
+    assert (
+        asc.compare("occluded-grasp", {"sb3": skill}, 1).summary()["methods"]["sb3"]["steps"] == 50
+    )
 
 
 def test_open_loop_works_only_in_the_scene_that_it_was_recorded_in():

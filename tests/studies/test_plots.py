@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import actionschema as asc
+from actionschema.schemas.drawing import tallies
 from actionschema.studies.diagram import diagram
 from actionschema.studies.figures import save
 
@@ -54,7 +55,7 @@ def test_the_curves_hold_the_runs_numbers(learner):
 
 def test_names_stay_text_in_svg(learner):
     save(asc.plots.success_map(learner, X, Y), Path("map.svg"))
-    save(diagram(SCHEMA.structure(), learner.trials), Path("schema.SVG"))
+    save(diagram(SCHEMA.structure(), tallies(learner.trials)), Path("schema.SVG"))
     assert X in Path("map.svg").read_text()
     assert "$a_1$:" in Path("schema.SVG").read_text()
     assert "passed" in Path("schema.SVG").read_text()

@@ -7,9 +7,10 @@ import actionschema as asc
 from actionschema.learners.runs import recording_path
 from actionschema.robots.replay import replay
 from actionschema.schemas.trials import Stream
-from actionschema.studies.comparison import Comparison
-from actionschema.studies.methods import do_nothing
-from actionschema.studies.statistics import seed_interval, wilson_interval
+from actionschema.studies import tables
+from actionschema.studies.comparison import Comparison, MethodResult, SeedResult
+from actionschema.studies.evaluating import Evaluation
+from actionschema.studies.methods import Training, do_nothing
 
 TINY = asc.SACSettings(hidden=16, batch=16, worlds=2, random_episodes=2, validate_every=160)
 
@@ -21,12 +22,6 @@ def guess(world, x):
 
 GUESSING = asc.Schema("guessing", asc.Step("guessed", guess(asc.Range(0, 1))))
 NUMBERS = asc.Task(lambda rng: rng.uniform(0.6, 0.8), name="numbers")
-
-
-def test_intervals():
-    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert seed_interval([50, 60, 70, 80, 90], 100) == pytest.approx((0.5037, 0.8963), abs=1e-4)
-    assert seed_interval([100, 100], 100)[0] < 0.99
 
 
 def test_every_method_meets_the_same_scenes_and_none_that_it_practised_on():
@@ -56,7 +51,7 @@ def test_names_stay_text_in_the_report_and_the_table():
     page = comparison.report("report.html").read_text()
     assert "<script>" not in page
     assert page.count("&lt;script&gt;alert(1)&lt;/script&gt; [bold]$x_1$ %") >= 3
-    assert "Learning curves" in page
+    assert "<h2>What was learned" in page
     assert name in str(comparison)
 
 
@@ -107,3 +102,19 @@ def test_the_shipped_skill_lifts_the_box_and_needs_the_wall():
     no_walls = asc.tasks.load("occluded-grasp", walls=False)
     result = asc.compare(no_walls, {"skill": "occluded-grasp", "nothing": do_nothing}, 5)
     assert [method.success for method in result.methods.values()] == [0, 0]
+
+
+def test_a_seed_that_never_reaches_the_target_is_shown_and_not_dropped():
+    def result(*curve):
+        return SeedResult(Training(), Evaluation([asc.Episode((), True)]), curve)
+
+    seeds = [result((10, 0.5), (20, 0.9), (30, 1)), result((10, 0.95)), result((99, 0.8))]
+    comparison = Comparison({"name": "t"}, 1, [0, 1, 2], {"m": MethodResult(seeds, {})}, 0.9)
+    assert tables.results(comparison)[1][-1] == "20 s, never on 1 of 3"
+    assert comparison.summary()["methods"]["m"]["steps_to_target"] == [40, 20, None]
+
+
+def test_a_schema_that_moves_joints_is_refused_as_a_teacher_before_any_work():
+    with pytest.raises(asc.SchemaError, match=r"placed\.turned moves joints"):
+        asc.compare("any-side", {"taught": asc.SAC(asc.tasks.load_schema("any-side"))}, out="run")
+    assert not Path("run").exists()

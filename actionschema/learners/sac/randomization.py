@@ -8,7 +8,7 @@ import numpy as np
 from actionschema.geometry import Array
 from actionschema.schemas import Widening
 
-_TESTS, _PASSES = 5, 4  # an end moves out once this many of its latest tests have succeeded
+_TESTS, _PASSES = 5, 4  # an end moves out when this many of a set of tests succeed
 
 End = tuple[int, int]  # a setting's number, and 0 for its low end or 1 for its high one
 
@@ -51,8 +51,9 @@ class Randomization:
     def report(self, end: End, reached: bool) -> None:
         results = self._results[end]
         results[:] = [*results[1:], reached]
-        if results.min() >= 0 and results.sum() >= _PASSES:
-            self._moves[end] += 1
+        if results.min() >= 0:
+            # Each test counts once. A sliding window would sooner or later pass by luck.
+            self._moves[end] += results.sum() >= _PASSES
             results[:] = -1
 
     def state(self) -> dict[str, Array]:

@@ -46,7 +46,7 @@ class Replay:
             self._cells[slot, : len(cells)] = cells % _CELLS
             np.add.at(self._visits, cells % _CELLS, 1)
 
-    def sample(self, count: int, rng: np.random.Generator) -> Transitions:
+    def sample(self, count: int, rng: np.random.Generator, curiosity: float = 1.0) -> Transitions:
         settings = self.settings
         episodes = rng.integers(len(self), size=count)
         lengths, first_rows = self._lengths[episodes], episodes * (self.horizon + 1)
@@ -61,10 +61,11 @@ class Replay:
         rewards = self.problem.reward(
             self._rows("achieved", steps + 1), goals[:, None], self._rows("reward_inputs", steps)
         )
-        # Without a pull toward rarely seen states, the policy settles for the nearest pose that
-        # needs no contact, or jams the box against the wall and stays there.
-        visits = self._visits[self._cells.take(steps + 1)]
-        rewards = rewards + (visits > 0) * settings.novelty / np.sqrt(visits.clip(min=1))
+        if bonus := curiosity * settings.novelty:
+            # Without a pull toward rarely seen states, the policy settles for the nearest pose
+            # that needs no contact, or jams the box against the wall and stays there.
+            visits = self._visits[self._cells.take(steps + 1)]
+            rewards = rewards + (visits > 0) * bonus / np.sqrt(visits.clip(min=1))
         weights = (offsets < spans[:, None]) * settings.discount**offsets * settings.reward_scale
         endings = self._endings[episodes]
         final = (endings == Ending.FAILED) | ((endings == Ending.AT_GOAL) & ~relabelled)

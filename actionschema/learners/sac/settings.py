@@ -59,9 +59,9 @@ class SACSettings:
     noise_correlation: float = 0.7  # of exploration noise, from one step to the next
     relabel_share: float = 0.6  # of each batch, with a goal that the episode reached later
     mirror: bool = True  # half of each batch, where the task is the same from left and right
-    taught_share: float = 0.25  # of each batch, from a teacher's successes
-    imitation: float = 1.0  # the weight of the squared distance to the teacher's actions
-    taught_updates_per_step: float = 1.0
+    taught_share: float = 0.4  # of each batch, from a teacher's successes
+    imitation: float = 3.0  # the weight of the squared distance to the teacher's actions
+    taught_updates_per_step: float = 1.5
     taught_steps: int = 20_000  # those three last this long, and the first two fade meanwhile
     worlds: int = 8  # episodes collected between rounds of updates
     random_episodes: int = 32  # before the policy takes over

@@ -18,7 +18,7 @@ from actionschema.schemas.trials import Stream
 
 _UPDATES_A_DRAW = 16  # relabelling many batches at once spreads NumPy's overhead
 _MASTERY_RATE = 0.1
-_READY_FOR_TESTS = 0.2  # mastery; before that, an episode without noise would be wasted
+_FOUND = 0.2  # mastery at which the search ends, and the tests of ranges begin
 
 
 def _interleaved(first: Array, second: Array, batches: int) -> Array:
@@ -49,7 +49,7 @@ class Trainer:
 
     def run_round(self) -> Collected:
         rng, worlds = Stream.TRAINING.generator(self.seed, self.rounds), self.settings.worlds
-        testing = self.mastery > _READY_FOR_TESTS
+        testing = self.mastery > _FOUND
         draws = [
             self.randomization.draw(rng, testing and (self.rounds + world) % 2 == 0)
             for world in range(worlds)
@@ -91,6 +91,8 @@ class Trainer:
             min(self.steps / settings.cooling_steps, 1) if settings.cooling_steps else self.mastery
         )
         due, taught, imitation = self.steps * settings.updates_per_step, 0, 0.0
+        # Once the goal is within reach, novelty would only lure the policy away from it.
+        curiosity = 0.0 if self.examples else max(1 - self.mastery / _FOUND, 0)
         if self.examples:
             # A taught policy has been shown the way, and need not search for it.
             cooled, left = 1, max(1 - self.steps / settings.taught_steps, 0)
@@ -100,7 +102,7 @@ class Trainer:
             imitation = left * settings.imitation
         entropy = settings.first_entropy + cooled * (settings.last_entropy - settings.first_entropy)
         while (batches := min(_UPDATES_A_DRAW, int(due) - self.agent.updates)) > 0:
-            drawn = self.replay.sample(batches * (settings.batch - taught), rng)
+            drawn = self.replay.sample(batches * (settings.batch - taught), rng, curiosity)
             if taught:
                 pairs = zip(self.examples.sample(batches * taught, rng), drawn, strict=True)
                 drawn = Transitions(*(_interleaved(*pair, batches) for pair in pairs))

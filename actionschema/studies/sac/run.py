@@ -11,7 +11,7 @@ from actionschema.errors import StorageError
 from actionschema.learners.sac import SACSettings
 from actionschema.learners.sac.trainer import Trainer
 from actionschema.policies import Policy
-from actionschema.policies.policy import POLICY_FILE
+from actionschema.policies.policy import BEST_SO_FAR, POLICY_FILE
 from actionschema.schemas import Schema
 from actionschema.studies.progress import Progress
 from actionschema.studies.sac.gym_arena import GymArena, GymTask
@@ -112,6 +112,8 @@ class TrainingRun:
         score = validate(self._arena, policy, self._trainer.seed, best.reached if best else 0)
         if best is None or score.rank > best.rank:
             self._best = policy
+            actor = dataclasses.replace(policy, critics=())
+            actor.write(self._folder / BEST_SO_FAR / f"{self._trainer.steps:08d}.safetensors")
         now = time.perf_counter()
         self._seconds, self._clock = self._seconds + now - self._clock, now
         self._history.append(

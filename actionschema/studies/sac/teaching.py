@@ -48,7 +48,12 @@ def reaching_part(schema: Schema) -> Schema:
 
 
 def require_teachable(schema: Schema, task: Task) -> None:
-    reaching_part(schema)
+    for option in reaching_part(schema).unfolded.all_options():
+        if getattr(option.action, "laws", set()) - {Impedance.law}:
+            raise SchemaError(
+                f"{schema.name} cannot teach: {option.path} moves joints, and a skill's actions "
+                "move only the hand's pose."
+            )
     if task.skill_interface.law != Impedance.law:
         raise InputError(
             f"A schema moves the hand's pose, so it cannot teach {task.control} control."
