@@ -97,7 +97,9 @@ def train(
         int | None, Option(min=1, help="Steps to run. [default: until solved]")
     ] = None,
     until_solved: Annotated[bool, Option("--until-solved", help="Make --steps a limit.")] = False,
-    teacher: Annotated[str | None, Option(help="A schema whose trials seed SAC.")] = None,
+    teacher: Annotated[
+        str | None, Option(help="SCHEMA or SCHEMA[PATH=VALUE,...], to seed SAC.")
+    ] = None,
     randomize: Randomize = False,
     sac: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A SAC setting, or preset=paper.")
@@ -112,8 +114,8 @@ def train(
 ) -> None:
     """Train a policy with SAC and hindsight relabelling."""
     from actionschema import storage
-    from actionschema.studies import training
-    from actionschema.tasks import Task, load_schema
+    from actionschema.studies import lineups, training
+    from actionschema.tasks import Task
 
     with working() as progress:
         chosen = training.load_trainable(task, **{"physics": physics, **parse_pairs(settings)})
@@ -122,7 +124,7 @@ def train(
                 raise InputError("--randomize needs a task, and not a gym: environment.")
             chosen = chosen.randomized()
         recipe = training.settings_of(out).changed(parse_pairs(sac))
-        schema = load_schema(teacher) if teacher else None
+        schema = lineups.pinned_schema(teacher, parse_pairs) if teacher else None
         identity = training.run_identity(chosen, seed, recipe, schema)
         out = out or storage.default_folder(f"{chosen.name}-sac", training.KIND, identity)
         policy = training.train(

@@ -22,13 +22,14 @@ def dress(model: Any, looked_at: Array, camera: Any) -> None:
     for index in range(model.ngeom):
         geom = model.geom(index)
         for prefix, colour in {
-            "table": (0.93, 0.94, 0.96, 1),
+            "table": (1.15, 1.17, 1.2, 1),
             "floor": (0.62, 0.68, 0.75, 1),
             "wall": (0.55, 0.63, 0.72, 0.3),
             "object": (0.91, 0.58, 0.24, 1),
         }.items():
             if geom.name.startswith(prefix):
                 geom.rgba = colour
+    model.geom("table").size[:2], model.vis.map.zfar = 0, 200  # endless, so that no sky shows
     model.vis.headlight.ambient, model.vis.headlight.diffuse = [0.42] * 3, [0.6] * 3
     model.vis.headlight.specular = [0.05] * 3
     camera.lookat, camera.distance, camera.azimuth, camera.elevation = looked_at, 0.95, 112, -26

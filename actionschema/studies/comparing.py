@@ -52,7 +52,10 @@ class Study:
         task.check()
         return cls(
             task,
-            {str(name): entrants.as_entrant(method, task) for name, method in methods.items()},
+            {
+                str(name): entrants.as_entrant(method, task, numbers)
+                for name, method in methods.items()
+            },
             require_count("episodes", episodes),
             numbers,
             Budget(require_count("trials", trials), require_count("steps", steps)),
@@ -146,6 +149,7 @@ def compare(
 
     A method is anything that `evaluate` takes, or is trained here once a seed: a schema with open
     choices or a new `Learner`, for `trials` trials; `SAC`, until solved or for `steps` steps.
+    A run folder with "{seed}" in its path names one finished run for each seed.
     `target` is the success rate whose cost is reported. With `out`, finished work is kept and never
     redone, and the folder gets the report, tables, figures and films. `ray` is a cluster's address.
     """

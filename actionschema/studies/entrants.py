@@ -1,6 +1,8 @@
 """The methods of a comparison: ready ones, and ones that it trains once a seed."""
 
 import dataclasses
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +31,12 @@ class Budget:
     steps: int  # at most, for SAC
 
 
-Entrant = Method | Learner | SAC
+Entrant = Method | Learner | SAC | dict[int, Method]  # the last has one for each seed
 
 
-def as_entrant(method: Any, task: Task) -> Entrant:
+def as_entrant(method: Any, task: Task, seeds: Sequence[int] = ()) -> Entrant:
+    if isinstance(method, str | os.PathLike) and "{seed}" in str(method):
+        return {seed: as_method(str(method).replace("{seed}", str(seed))) for seed in seeds}
     if isinstance(method, Schema) and method.parameters:
         method = Learner(method)
     if isinstance(method, Learner):
@@ -54,6 +58,8 @@ def describe(entrant: Entrant, budget: Budget) -> Any:
     if isinstance(entrant, SAC):
         teacher = {"teacher": entrant.teacher.structure()} if entrant.teacher else {}
         return {"sac": dataclasses.asdict(entrant.settings), "steps": budget.steps, **teacher}
+    if isinstance(entrant, dict):
+        return [method.identity for method in entrant.values()]
     return entrant.identity
 
 
@@ -76,4 +82,4 @@ def trained(
             progress=progress,
         )
         return as_method(folder)
-    return entrant
+    return entrant[seed] if isinstance(entrant, dict) else entrant

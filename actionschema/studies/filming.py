@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import imageio.v3 as imageio
 import loky
 import numpy as np
+from matplotlib import get_data_path
+from PIL import Image, ImageDraw, ImageFont
 
 from actionschema import storage
 from actionschema.errors import InputError, MissingSoftware, require_count, unknown
@@ -18,6 +22,7 @@ from actionschema.robots import rendering
 from actionschema.robots.recording import Recording
 from actionschema.schemas import Episode
 
+Caption = tuple[str, str]  # at the left and at the right
 FORMATS = (".mp4", ".gif")
 _RATE = 10  # frames a second
 _LAST_FRAME = 8  # repeats, so that the verdict can be read
@@ -41,6 +46,7 @@ class Studio:
         self, episode: Episode, recording: Recording, path: Path, speed: float, width: int
     ) -> None:
         """`speed` is in multiples of real time."""
+        # Imported here, to keep Numba's LLVM away from Mesa's in the rendering process.
         from actionschema.studies.replaying import caption, looked_at, marked_grasps, ticks
 
         if (suffix := path.suffix.lower()) not in FORMATS:
@@ -73,22 +79,22 @@ def _start() -> Any:
     )
 
 
-def _encode(shot: tuple[Any, ...], captions: Sequence[tuple[str, str]], suffix: str) -> bytes:
-    import imageio.v3 as imageio
-
+def _encode(shot: tuple[Any, ...], captions: Sequence[Caption], suffix: str) -> bytes:
     frames = list(_captioned(rendering.pictures(*shot), captions))
-    video = np.array(frames + frames[-1:] * _LAST_FRAME)
+    frames += frames[-1:] * _LAST_FRAME
     if suffix == ".gif":
-        return imageio.imwrite("<bytes>", video, extension=suffix, duration=1000 / _RATE, loop=0)
+        # The default palette would lose a mark as small as the grasp's.
+        first, *rest = (frame.quantize(method=Image.Quantize.MAXCOVERAGE) for frame in frames)
+        content = io.BytesIO()
+        first.save(content, "GIF", save_all=True, append_images=rest, duration=1000 / _RATE, loop=0)
+        return content.getvalue()
+    video = np.array(frames)
     return imageio.imwrite(
         "<bytes>", video, extension=suffix, plugin="pyav", codec="libx264", fps=_RATE
     )
 
 
-def _captioned(pictures: Iterator[Array], captions: Sequence[tuple[str, str]]) -> Iterator[Array]:
-    from matplotlib import get_data_path
-    from PIL import Image, ImageDraw, ImageFont
-
+def _captioned(pictures: Iterator[Array], captions: Sequence[Caption]) -> Iterator[Image.Image]:
     face = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
     for picture, (left, right) in zip(pictures, captions, strict=True):
         image = Image.fromarray(picture)
@@ -97,4 +103,4 @@ def _captioned(pictures: Iterator[Array], captions: Sequence[tuple[str, str]]) -
         draw.rectangle((0, middle - size, *image.size), fill="#1c2128")
         draw.text((size / 2, middle), " ".join(left.split()), "white", font, "lm")
         draw.text((image.width - size / 2, middle), right, "#b6bec8", font, "rm")
-        yield np.asarray(image)
+        yield image

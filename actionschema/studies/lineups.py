@@ -27,13 +27,23 @@ def named(texts: Sequence[str], parse_pairs: ParsePairs) -> dict[str, Any]:
     """From `[NAME=]METHOD[PATH=VALUE,...]` to what `compare` takes."""
     methods = {}
     for text in texts:
-        if not (match := _METHOD.fullmatch(text)):
-            raise InputError(f"A method is written [NAME=]METHOD, not {text!r}.")
-        if (name := match["name"] or text) in methods:
+        name, what, pins = _parts(text, parse_pairs)
+        if name in methods:
             raise InputError(f"Two methods are named {name!r}. Write NAME=METHOD to rename one.")
-        pins = parse_pairs(match["pins"].split(",")) if match["pins"] else {}
-        methods[name] = _resolve(match["what"], pins)
+        methods[name] = _resolve(what, pins)
     return methods
+
+
+def pinned_schema(text: str, parse_pairs: ParsePairs) -> Schema:
+    _, what, pins = _parts(text, parse_pairs)
+    return catalog.load_schema(what).fix(pins)
+
+
+def _parts(text: str, parse_pairs: ParsePairs) -> tuple[str, str, dict[str, Any]]:
+    if not (match := _METHOD.fullmatch(text)):
+        raise InputError(f"A method is written [NAME=]METHOD, not {text!r}.")
+    pins = parse_pairs(match["pins"].split(",")) if match["pins"] else {}
+    return match["name"] or text, match["what"], pins
 
 
 def _resolve(text: str, pins: dict[str, Any]) -> Any:

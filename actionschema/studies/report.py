@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import imageio.v3 as imageio
 import jinja2
 from matplotlib.figure import Figure
 
@@ -22,7 +23,8 @@ _FILM_WIDTH, _FILM_SECONDS = 400, 5.0  # pixels; and at most, so a long episode 
 class _Film(NamedTuple):
     kind: str
     sample: Sample
-    data: str  # an MP4, in base64
+    video: str  # an MP4, in base64
+    poster: str  # a JPEG of its last frame, likewise
 
 
 def export(comparison: Comparison, folder: Path, with_films: bool) -> Path:
@@ -80,8 +82,10 @@ def _films(comparison: Comparison, folder: Path) -> dict[str, list[_Film]]:
                 if not path.exists():
                     speed = max(round(sample.episode.seconds / _FILM_SECONDS), 2)
                     studio.film(sample.episode, sample.recording, path, speed, _FILM_WIDTH)
-                data = base64.b64encode(path.read_bytes()).decode()
-                films.setdefault(name, []).append(_Film(kind, sample, data))
+                *_, last = imageio.imiter(path, plugin="pyav")
+                files = (path.read_bytes(), imageio.imwrite("<bytes>", last, extension=".jpg"))
+                encoded = (base64.b64encode(content).decode() for content in files)
+                films.setdefault(name, []).append(_Film(kind, sample, *encoded))
     return films
 
 

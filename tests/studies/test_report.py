@@ -71,7 +71,7 @@ def test_every_tested_episode_replays_exactly(study):
             assert replaying.explain(*replaying.find_episode(study, number, name)).exact
     episode, recording = replaying.find_episode(study, 0, NAMES[2])
     nudged = recording.commands.copy()
-    nudged[-30:, 0, 1] += 1e-9
+    nudged[-30:, 1] += 1e-9
     other = type(recording)(**{**vars(recording), "commands": nudged})
     assert replaying.explain(episode, other).exact is False
     with pytest.raises(asc.InputError, match="It has 4"):

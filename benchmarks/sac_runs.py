@@ -1,0 +1,82 @@
+"""The training runs that the benchmarks share. A finished one is never trained again."""
+
+import argparse
+import functools
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import actionschema as asc
+from actionschema.studies.workers import run_jobs
+
+FOLDER = Path(os.environ.get("BENCH_RUNS", Path(__file__).parent.parent / "runs" / "benchmarks"))
+FIRST_SEED = 600  # tuning used seeds below this
+WIDE = asc.SACSettings(hidden=256)
+FRONT, SIDE = asc.Widening(1, 2, start=1.5, step=0.25), asc.Widening(2, 3, start=2.5, step=0.25)
+
+
+class Recipe(NamedTuple):
+    seeds: int
+    steps: int  # at most
+    task: asc.Task
+    teacher: str | None = None
+    settings: asc.SACSettings = asc.SACSettings()
+
+
+def occluded(**settings):
+    return asc.tasks.load("occluded-grasp", **settings)
+
+
+ABLATIONS = {
+    "no-wall": {"walls": False},
+    "no-occlusion-penalty": {"reward": "no-occlusion"},
+    "sparse-reward": {"reward": "sparse"},
+    "joint-torque": {"control": "joint-torque"},
+    "joint-position": {"control": "joint-position"},
+    "stiff-control": {"control": "stiff"},
+}
+RECIPES = {
+    "occluded-grasp": Recipe(5, 150_000, occluded()),
+    "occluded-grasp-taught": Recipe(5, 100_000, occluded(), "pivot"),
+    "randomized": Recipe(1, 300_000, occluded().randomized(), None, WIDE),
+    "randomized-taught": Recipe(1, 200_000, occluded().randomized(), "pivot", WIDE),
+    "front": Recipe(1, 200_000, occluded(grasp_id=FRONT), "pivot", WIDE),
+    "side": Recipe(1, 200_000, occluded(grasp_id=SIDE), None, WIDE),
+    "all-grasps": Recipe(1, 200_000, occluded(grasp_id=asc.Range(0, 4)), None, WIDE),
+    **{name: Recipe(3, 100_000, occluded(**change)) for name, change in ABLATIONS.items()},
+    "mixed": Recipe(5, 100_000, asc.tasks.load("mixed")),
+    "mixed-taught": Recipe(5, 100_000, asc.tasks.load("mixed"), "pick"),
+    "any-side": Recipe(5, 100_000, asc.tasks.load("any-side")),
+}
+
+
+def folder(name, seed="{seed}"):
+    return FOLDER / "sac" / f"{name}-{seed}"
+
+
+def _policy(name, seed):
+    _, steps, task, teacher, settings = RECIPES[name]
+    out = folder(name, seed)
+    if (out / "policy.safetensors").exists():
+        policy = asc.Policy.load(out)
+        if policy.training["solved_at"] or policy.training["steps"] >= steps:
+            return policy
+    schema = teacher and asc.tasks.load_schema(teacher)
+    return asc.train(
+        task, steps, seed, teacher=schema, settings=settings, until_solved=True, out=out, workers=1
+    )
+
+
+def policies(name, workers):
+    """One for each seed."""
+    seeds = range(FIRST_SEED, FIRST_SEED + RECIPES[name].seeds)
+    return list(run_jobs([functools.partial(_policy, name, seed) for seed in seeds], workers))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=list(RECIPES))
+    parser.add_argument("--workers", type=int, default=2)
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        print(*policies(name, arguments.workers), sep="\n")
