@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from actionschema.learners import Learner
     from actionschema.learners.sac import SACSettings
     from actionschema.policies import Policy
-    from actionschema.robots import Bin, Box, Cylinder, Scene
+    from actionschema.policies.antipodal import sample_grasps
+    from actionschema.policies.grasp_files import load_grasps
+    from actionschema.robots import Arm, Bin, Box, Cylinder, Mesh, Scene
+    from actionschema.robots.franka import Franka, Limits
     from actionschema.schemas import (
         Action,
         Choice,
@@ -39,13 +42,17 @@ __all__ = [
     "SAC",
     "Action",
     "ActionSchemaError",
+    "Arm",
     "Bin",
     "Box",
     "Choice",
     "Cylinder",
     "Episode",
+    "Franka",
     "InputError",
     "Learner",
+    "Limits",
+    "Mesh",
     "Outcome",
     "Policy",
     "Pose",
@@ -62,8 +69,10 @@ __all__ = [
     "compare",
     "controllers",
     "evaluate",
+    "load_grasps",
     "perception",
     "plots",
+    "sample_grasps",
     "tasks",
     "testing",
     "train",
@@ -74,7 +83,10 @@ _HOMES = {
     "learners": ("Learner",),
     "learners.sac": ("SACSettings",),
     "policies": ("Policy",),
-    "robots": ("Bin", "Box", "Cylinder", "Scene"),
+    "robots": ("Arm", "Bin", "Box", "Cylinder", "Mesh", "Scene"),
+    "robots.franka": ("Franka", "Limits"),
+    "policies.antipodal": ("sample_grasps",),
+    "policies.grasp_files": ("load_grasps",),
     "schemas": (
         "Action",
         "Choice",

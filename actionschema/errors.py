@@ -36,8 +36,20 @@ class MissingSoftware(ActionSchemaError):
     """A feature needs something that is not installed."""
 
 
-class OutOfTime(ActionSchemaError):
-    """A robot takes no more setpoints in this episode. The step that was running fails."""
+class RobotError(ActionSchemaError):
+    """A real robot cannot be reached, or has stopped itself. The trial is void."""
+
+
+class Halted(ActionSchemaError):
+    """A robot will not go on as asked. It holds still, and the step that was running fails."""
+
+
+class OutOfTime(Halted):
+    """The episode's time has run out."""
+
+
+class SafetyStop(Halted):
+    """Going on would break a limit, or rest on a stale pose."""
 
 
 def unknown(kind: str, name: object, valid: Iterable[object]) -> str:

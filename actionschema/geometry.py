@@ -11,11 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
-from actionschema.errors import InputError
+from actionschema.errors import InputError, unknown
 
 Array = NDArray[Any]
 
 UP = np.array([0.0, 0.0, 1.0])
+_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+
+
+def metres_in(units: str) -> float:
+    if units not in _METRES:
+        raise InputError(unknown("units", units, _METRES))
+    return _METRES[units]
 
 
 def as_vector(name: str, value: ArrayLike, length: int) -> Array:
@@ -114,6 +121,28 @@ class Pose:
         """From rows of seven numbers: a position, then a wxyz quaternion."""
         rows = np.asarray(numbers, dtype=float)
         return cls.from_wxyz(rows[..., :3], rows[..., 3:])
+
+    @classmethod
+    def from_matrix(cls, matrix: ArrayLike) -> Pose:
+        """From a homogeneous 4 × 4 matrix, or a stack of them."""
+        rows = np.array(matrix, dtype=float)
+        if rows.shape[-2:] != (4, 4) or not np.isfinite(rows).all():
+            raise InputError(
+                f"A pose's matrix must be 4 × 4 and finite. It has shape {rows.shape}."
+            )
+        rotation = rows[..., :3, :3]
+        square = np.allclose(rotation @ rotation.swapaxes(-1, -2), np.eye(3), atol=1e-3)
+        if not square or np.linalg.det(rotation).min() < 0:
+            raise InputError("A pose's matrix must hold a rotation, with no scale and no mirror.")
+        if not np.allclose(rows[..., 3, :], (0, 0, 0, 1), atol=1e-6):
+            raise InputError("A pose's matrix must end in the row 0 0 0 1. Is it transposed?")
+        return cls(rows[..., :3, 3], rotation)
+
+    @property
+    def matrix(self) -> Array:
+        rows = np.zeros((*self.position.shape[:-1], 4, 4))
+        rows[..., :3, :3], rows[..., :3, 3], rows[..., 3, 3] = self.rotation, self.position, 1
+        return rows
 
     @property
     def wxyz(self) -> Array:

@@ -13,6 +13,7 @@ Arrays = dict[str, NDArray[Any]]
 # SAC settings that format 1 lacked, at their defaults in format 2.
 _SAC_OF_FORMAT_1 = {
     "mirror": True,
+    "patience": 19_200,
     "layer_norm": True,
     "bfloat16": True,
     "imitation": 1.0,
@@ -83,6 +84,7 @@ def _with_flat_networks(arrays: Arrays) -> Arrays:
                 old = [f"adam.{name}.{i}.{moment}" for i in tensors]
                 agent[f"adam.{name}.{index}.{moment}"] = joined(old)
     others = {key: array for key, array in arrays.items() if not key.startswith("agent/")}
+    others["starts"] = np.zeros(1, int)
     for replay in ("replay", "examples"):
         others[f"{replay}/endings"] = np.zeros(len(arrays[f"{replay}/lengths"]), np.int8)
     return others | {f"agent/{key}": array for key, array in agent.items()}

@@ -10,8 +10,9 @@ import actionschema as asc
 from actionschema.studies.workers import run_jobs
 
 FOLDER = Path(os.environ.get("BENCH_RUNS", Path(__file__).parent.parent / "runs" / "benchmarks"))
-FIRST_SEED = 600  # tuning used seeds below this
+FIRST_SEED = 700  # tuning used seeds below this
 WIDE = asc.SACSettings(hidden=256)
+PATIENT = WIDE.changed({"updates_per_step": 0.5, "patience": 32_000})
 FRONT, SIDE = asc.Widening(1, 2, start=1.5, step=0.25), asc.Widening(2, 3, start=2.5, step=0.25)
 
 
@@ -41,8 +42,8 @@ RECIPES = {
     "randomized": Recipe(1, 300_000, occluded().randomized(), None, WIDE),
     "randomized-taught": Recipe(1, 200_000, occluded().randomized(), "pivot", WIDE),
     "front": Recipe(1, 200_000, occluded(grasp_id=FRONT), "pivot", WIDE),
-    "side": Recipe(1, 200_000, occluded(grasp_id=SIDE), None, WIDE),
-    "all-grasps": Recipe(1, 200_000, occluded(grasp_id=asc.Range(0, 4)), None, WIDE),
+    "side": Recipe(1, 200_000, occluded(grasp_id=SIDE), None, PATIENT),
+    "all-grasps": Recipe(1, 200_000, occluded(grasp_id=asc.Range(0, 4)), None, PATIENT),
     **{name: Recipe(3, 100_000, occluded(**change)) for name, change in ABLATIONS.items()},
     "mixed": Recipe(5, 100_000, asc.tasks.load("mixed")),
     "mixed-taught": Recipe(5, 100_000, asc.tasks.load("mixed"), "pick"),

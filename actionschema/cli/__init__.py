@@ -24,6 +24,7 @@ for _command in (
     inspecting.plot,
     inspecting.replay,
     inspecting.report,
+    inspecting.calibrate,
 ):
     app.command()(_command)
 

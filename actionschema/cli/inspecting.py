@@ -1,9 +1,10 @@
-"""The commands that only read: show, plot, replay and report."""
+"""The commands that only read: show, plot, replay, report and calibrate."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from actionschema.cli.options import Films, Json
 from actionschema.cli.output import present, working
@@ -89,3 +90,18 @@ def report(
 
     path = Comparison.load(run).export(run, films).resolve()
     present(as_json, {"report": str(path)}, f"Report: {path}")
+
+
+def calibrate(
+    task: Annotated[str, Argument(help="file.py[:name], a task that senses by ICP.")],
+    as_json: Json = False,
+) -> None:
+    """Check the camera's calibration against the arm, moving nothing. Exits with 1 if it is off."""
+    from actionschema.studies.calibrating import calibration_of
+    from actionschema.tasks import load
+
+    with working():
+        result = calibration_of(load(task))
+    known = {name: value for name, value in result._asdict().items() if math.isfinite(value)}
+    present(as_json, {**known, "passed": result.passed}, str(result))
+    raise Exit(0 if result.passed else 1)

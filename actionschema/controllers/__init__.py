@@ -1,6 +1,7 @@
 """The control basis and its controllers. They drive any `Robot`."""
 
 from actionschema.controllers import effectors
+from actionschema.controllers.approach import Approach
 from actionschema.controllers.base import RobotAction, Undefined
 from actionschema.controllers.basis import Controller
 from actionschema.controllers.carry import Lift, Place
@@ -20,6 +21,7 @@ from actionschema.controllers.touch_grasp import TouchGrasp
 from actionschema.controllers.world import World
 
 __all__ = [
+    "Approach",
     "Beside",
     "Controller",
     "Drag",

@@ -4,7 +4,7 @@ from collections.abc import Set
 from typing import Any, ClassVar
 
 from actionschema.controllers.world import World
-from actionschema.errors import InputError, OutOfTime, SchemaError, require_number
+from actionschema.errors import Halted, InputError, SchemaError, require_number
 from actionschema.schemas import Action, Choice, Outcome, Range
 
 
@@ -60,8 +60,8 @@ class RobotAction(Action):
             return outcome
         except Undefined as missing:
             return Outcome(False, missing.margin, str(missing))
-        except OutOfTime as late:
-            return Outcome(False, reason=str(late))
+        except Halted as halt:
+            return Outcome(False, reason=str(halt))
         finally:
             # After a success the last setpoint stands, so a contact survives until the next step.
             if not succeeded:

@@ -6,13 +6,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from actionschema.controllers.base import RobotAction
+from actionschema.controllers.base import RobotAction, Undefined
 from actionschema.controllers.drive import Drive
 from actionschema.controllers.grip import holding
 from actionschema.controllers.move import Move
 from actionschema.controllers.waypoints import ToPosition, localized, tracked
 from actionschema.controllers.world import World
-from actionschema.geometry import UP, as_vector, cross, norm
+from actionschema.errors import InputError
+from actionschema.geometry import UP, Array, as_vector, cross, norm
 from actionschema.perception import Sighting
 from actionschema.robots import Robot
 from actionschema.schemas import Outcome
@@ -94,18 +95,32 @@ class Lift(RobotAction):
 
 
 class Place(RobotAction):
-    """Carry the held object over `at` (x and y, base frame), and lower it until it rests.
+    """Carry the held object over `at` (x and y, base frame), or over object number `on`, and
+    lower it until it rests.
 
     It is expected to meet a surface no lower than the one that it was localized on.
     """
 
-    at: tuple[float, float]
+    at: tuple[float, float] | None = None
     tolerance: float = 0.015  # m
+    on: int | None = None
     sensors: ClassVar[frozenset[str]] = frozenset({"wrench"})
-    limits: ClassVar[dict[str, tuple[float, float]]] = {"tolerance": (1e-3, 1)}
+    limits: ClassVar[dict[str, tuple[float, float]]] = {"tolerance": (1e-3, 1), "on": (0, 1000)}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.at is None) == (self.on is None):
+            raise InputError("Place needs either at=(x, y) or on=the number of an object.")
+
+    def _spot(self, world: World) -> Array:
+        if self.at is not None:
+            return as_vector("Place's at", self.at, 2)
+        for below in world.poses.locate()[int(self.on or 0) :]:
+            return below.pose.position[:2]
+        raise Undefined(f"there is no object {self.on} to place it on")
 
     def execute(self, world: World) -> Outcome:
-        robot, spot = world.robot, as_vector("Place's at", self.at, 2)
+        robot, spot = world.robot, self._spot(world)
         floor = localized(world).bottom
         if not holding(robot):
             return Outcome(False, reason="nothing is in the hand")

@@ -26,7 +26,7 @@ def move_fingers(robot: Robot, goal: Fingers, speed: float = _FINGER_SPEED) -> b
     """Ramp the fingers toward `goal` until they stop. False if they never do."""
     start, began, pose = robot.state.fingers, robot.state.time, robot.state.hand
     travel, lever = np.subtract(goal.positions, start), robot.spec.hand.lever
-    duration = max(lever * np.abs(travel).max() / speed, 1e-9)
+    duration = max(robot.spec.hand.steered * lever * np.abs(travel).max() / speed, 1e-9)
     while (elapsed := robot.state.time - began + robot.spec.tick) < _TIMEOUT:
         before = robot.state.fingers
         ramped = Fingers(tuple((start + elapsed / duration * travel).tolist()), goal.force)

@@ -33,7 +33,7 @@ class Localize(RobotAction):
             robot.send(still)
             before, seen = seen, world.track()
             if before is None or seen is None:
-                failure = Outcome(False, reason="no object in view")
+                failure = Outcome(False, reason=world.blindness)
             else:
                 drift = norm(seen.pose.position - before.pose.position)
                 if drift < _STEADY:

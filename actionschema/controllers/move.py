@@ -116,11 +116,27 @@ class Home(RobotAction):
     """Rise clear of the objects, then take the robot's home posture."""
 
     speed: float = 0.8  # rad/s, of the joint with the farthest to go
-    laws: ClassVar[frozenset[str]] = frozenset({"impedance", "joint-position"})
     limits: ClassVar[dict[str, tuple[float, float]]] = {"speed": (0.05, 2)}
 
+    def verify(self, world: World) -> None:
+        super().verify(world)
+        if world.robot.spec.home_pose is None:
+            self.require(world, laws={JointPosition.law})
+
     def execute(self, world: World) -> Outcome:
-        return go_to_posture(world, world.robot.spec.home, self.speed)
+        spec = world.robot.spec
+        if spec.home_pose is not None and JointPosition.law not in spec.laws:
+            return go_to_pose(world, spec.home_pose)
+        return go_to_posture(world, spec.home, self.speed)
+
+
+def go_to_pose(world: World, pose: Pose) -> Outcome:
+    """Over the objects."""
+    rise, over = from_above(world, pose.position)
+    for stage in (*rise, ToPose(Pose(over, pose.rotation), 0.01), ToPose(pose, 0.01)):
+        if not (outcome := stage.descend(world)).succeeded:
+            break
+    return outcome
 
 
 def go_to_posture(world: World, joints: Array, speed: float = 0.8) -> Outcome:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from actionschema import storage
 from actionschema.controllers.base import RobotAction
-from actionschema.controllers.move import go_to_posture
+from actionschema.controllers.move import go_to_pose, go_to_posture
 from actionschema.controllers.waypoints import tracked
 from actionschema.controllers.world import World
 from actionschema.errors import InputError, SchemaError
@@ -23,6 +23,8 @@ from actionschema.policies.external import ExternalPolicy
 from actionschema.policies.grasps import grasp_margin, natural_grasp
 from actionschema.policies.interface import SkillInterface
 from actionschema.policies.selection import Selector, require_rule
+from actionschema.policies.start import Start
+from actionschema.robots import JointPosition
 from actionschema.schemas import Outcome
 
 _NEAR_START = 0.1  # rad on every joint; training episodes begin well within this
@@ -41,7 +43,6 @@ class Skill(RobotAction):
 
     policy: Policy | ExternalPolicy
     selection: str | None = None
-    laws: ClassVar[frozenset[str]] = frozenset({"impedance", "joint-position"})
 
     def __post_init__(self) -> None:
         if not isinstance(self.policy, Policy | ExternalPolicy):
@@ -93,9 +94,9 @@ class Skill(RobotAction):
 
     def execute(self, world: World) -> Outcome:
         robot, interface = world.robot, self.interface
-        if failure := take_start_posture(world, self.policy.start_joints):
+        if failure := take_start_posture(world, self.policy.start):
             return failure
-        turn = _squaring(tracked(world)) if self.policy.expects_square else np.eye(3)
+        turn = _squaring(tracked(world)) if self.policy.start.square else np.eye(3)
         frame = Pose(np.zeros(3), turn)  # the object's frame as the policy knows it
         solid, extents = tracked(world).pose @ frame, np.abs(turn).T @ tracked(world).extents
         wanted = [frame.inverse() @ grasp for grasp in world.grasps]
@@ -127,11 +128,15 @@ class Skill(RobotAction):
         return f"Skill({self.policy.fingerprint}{rule})"
 
 
-def take_start_posture(world: World, joints: tuple[float, ...]) -> Outcome | None:
+def take_start_posture(world: World, start: Start) -> Outcome | None:
     """Returns the failure, if there is one."""
-    if np.abs(world.robot.state.joints - joints).max() <= _NEAR_START:
+    robot = world.robot
+    if robot.spec.arm != start.arm or JointPosition.law not in robot.spec.laws:
+        outcome = go_to_pose(world, start.pose)
+    elif np.abs(robot.state.joints - start.joints).max() > _NEAR_START:
+        outcome = go_to_posture(world, np.array(start.joints))
+    else:
         return None
-    outcome = go_to_posture(world, np.array(joints))
     reason = f"could not take its start posture: {outcome.reason}"
     return None if outcome.succeeded else Outcome(False, reason=reason)
 

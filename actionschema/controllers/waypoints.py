@@ -103,5 +103,5 @@ def localized(world: World) -> Sighting:
 def tracked(world: World) -> Sighting:
     sighting = world.track()
     if sighting is None:
-        raise Undefined("the object is out of sight")
+        raise Undefined(f"the object is out of sight: {world.blindness}")
     return sighting

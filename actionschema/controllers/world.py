@@ -23,6 +23,11 @@ class World:
         """The object as `Localize` last saw it."""
         return self.memory.get("localized")
 
+    @property
+    def blindness(self) -> str:
+        """Why no object is seen."""
+        return getattr(self.poses, "trouble", "") or "no object in view"
+
     def track(self) -> Sighting | None:
         """The object now: the one that `Localize` picked, or else the first."""
         sightings, index = self.poses.locate(), self.memory.get("object_index", 0)

@@ -22,8 +22,11 @@ def find_objects(points: Array, grip: Array | None = None) -> list[Sighting]:
     plane = support_plane(points)
     if plane is None:
         return []
-    above = points[points @ plane[:3] + plane[3] > _PLANE_BAND]
-    return [bounding_box(blob, plane) for blob in clusters(above, grip)]
+    return [bounding_box(blob, plane) for blob in clusters(above(points, plane), grip)]
+
+
+def above(points: Array, plane: Array) -> Array:
+    return points[points @ plane[:3] + plane[3] > _PLANE_BAND]
 
 
 def support_plane(points: Array) -> Array | None:
@@ -63,9 +66,14 @@ def clusters(points: Array, grip: Array | None = None) -> list[Array]:
     ]
 
 
+def boxes_round(blob: Array) -> list[Sighting]:
+    """An upright one, and one along the principal axes."""
+    return [_box_along(blob, axes(blob)) for axes in (_upright_axes, _principal_axes)]
+
+
 def bounding_box(blob: Array, plane: Array) -> Sighting:
     """The tighter of an upright box and one along the principal axes."""
-    upright, free = (_box_along(blob, axes(blob)) for axes in (_upright_axes, _principal_axes))
+    upright, free = boxes_round(blob)
     # Partial views tilt the principal axes, so they must fit clearly better to be believed.
     if free.extents.prod() < 0.8 * upright.extents.prod():
         return free

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from actionschema.geometry import Array, Pose
+from actionschema.robots.shapes import Shape
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -15,6 +16,12 @@ class Sighting:
     pose: Pose
     extents: Array  # full lengths along the pose's axes
     rigid: bool = True  # whether the axes are fixed in the object, or only the major one is
+    shape: Shape | None = None  # where the object is a known mesh
+
+    @property
+    def frame(self) -> Pose:
+        """The object's own frame: for a mesh, its file's."""
+        return self.pose @ self.shape.origin if self.shape else self.pose
 
     @property
     def length(self) -> float:
@@ -65,4 +72,7 @@ class Sighting:
 
 class PoseSource(Protocol):
     def locate(self) -> list[Sighting]:
-        """Every object in view now. An object keeps its place in the list through an episode."""
+        """Every object in view now. An object keeps its place in the list through an episode.
+
+        A source that finds nothing may say why in an attribute `trouble`.
+        """

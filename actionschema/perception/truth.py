@@ -47,6 +47,10 @@ class _Source:
 
     def locate(self) -> list[Sighting]:
         return [
-            Sighting(self.sensing.disturb(self.robot.object_pose(index), self.rng), solid.extents)
+            Sighting(
+                self.sensing.disturb(self.robot.object_pose(index), self.rng),
+                solid.extents,
+                shape=solid.shape,
+            )
             for index, solid in enumerate(self.robot.scene.objects)
         ]

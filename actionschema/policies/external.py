@@ -9,7 +9,7 @@ from typing import Any
 from actionschema.errors import InputError
 from actionschema.geometry import Array
 from actionschema.policies.interface import SkillInterface, checked_actions
-from actionschema.robots.scene import LOW_JOINTS
+from actionschema.policies.start import Start
 from actionschema.schemas.actions import describe
 
 
@@ -18,8 +18,7 @@ class ExternalPolicy:
     function: Callable[[Mapping[str, Array]], Any]
     fingerprint: str
     interface: SkillInterface = field(default_factory=SkillInterface)
-    start_joints: tuple[float, ...] = LOW_JOINTS
-    expects_square: bool = True
+    start: Start = field(default_factory=Start)
     training: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -43,8 +42,7 @@ class ExternalPolicy:
                 f"{describe(env)}."
             )
         training["task"] = task.describe()
-        joints, square = task.start()
-        return cls(function, name, task.skill_interface, joints, square, training)
+        return cls(function, name, task.skill_interface, task.start(), training)
 
     def act(self, observation: Mapping[str, Any]) -> Array:
         return checked_actions(self.function(observation), (self.interface.action_size,))

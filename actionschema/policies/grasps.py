@@ -1,6 +1,7 @@
 """Grasps on a box, as poses of the hand frame E in the object's frame."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -63,14 +64,13 @@ def as_grasps(given: Any) -> tuple[Pose, ...]:
             f"grasps must be 1 to {MOST_GRASPS} Poses, rows of x, y, z and a wxyz quaternion, or "
             f"4 × 4 matrices, and have shape {rows.shape}."
         )
-    if rows.ndim == 2:
-        stack = Pose.from_xyz_wxyz(rows)
-    else:
-        stack = Pose(rows[:, :3, 3], rows[:, :3, :3])
-        square = np.allclose(stack.rotation @ stack.inverse().rotation, np.eye(3), atol=1e-3)
-        if not (square and np.isfinite(rows).all() and np.linalg.det(stack.rotation).min() > 0):
-            raise InputError("Each 4 × 4 grasp must hold a rotation and a finite position.")
+    stack = Pose.from_xyz_wxyz(rows) if rows.ndim == 2 else Pose.from_matrix(rows)
     return tuple(stack[index] for index in range(len(rows)))
+
+
+def with_twins(grasps: Sequence[Pose]) -> tuple[Pose, ...]:
+    """A parallel gripper grasps alike after half a turn about its approach."""
+    return (*grasps, *(Pose(grasp.position, grasp.rotation * (-1, -1, 1)) for grasp in grasps))
 
 
 def grasp_margin(hand: Pose, grasp: Pose) -> Array:

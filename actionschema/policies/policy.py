@@ -16,6 +16,7 @@ from actionschema.errors import InputError, StorageError, unknown
 from actionschema.geometry import Array
 from actionschema.policies.interface import GoalInterface, SkillInterface, interface_from_dict
 from actionschema.policies.network import Layers, as_arrays, forward, from_arrays
+from actionschema.policies.start import Start
 
 POLICY_FILE = "policy.safetensors"
 BEST_SO_FAR = "best-so-far"  # a training run's folder of earlier policies, named by their step
@@ -32,11 +33,9 @@ class Policy:
 
     layers: Layers
     interface: SkillInterface | GoalInterface
-    start_joints: tuple[float, ...] = ()  # the posture that its training episodes began in
+    start: Start = field(default_factory=Start)
     training: Mapping[str, Any] = field(default_factory=dict)  # task, seed, cost and result
     critics: tuple[Layers, ...] = ()
-    # Whether every object that it trained on began with its x axis within 45° of the base's.
-    expects_square: bool = False
 
     @property
     def fingerprint(self) -> str:
@@ -94,8 +93,9 @@ class Policy:
     def write(self, path: Path) -> None:
         header = {
             "interface": dataclasses.asdict(self.interface),
-            "start_joints": self.start_joints,
-            "expects_square": self.expects_square,
+            "start_joints": self.start.joints,
+            "expects_square": self.start.square,
+            "other_arm": self.start[2:] if self.start.hand else (),
             "training": self.training,
         }
         storage.write_arrays(path, "policy", self.arrays(), header)
@@ -115,9 +115,12 @@ class Policy:
         return cls(
             (),
             interface_from_dict(header["interface"]),
-            tuple(header["start_joints"]),
+            Start(
+                tuple(header["start_joints"]),
+                header["expects_square"],
+                *header.get("other_arm", ()),
+            ),
             header["training"],
-            expects_square=header["expects_square"],
         ).with_arrays(arrays)
 
     def summary(self) -> dict[str, Any]:

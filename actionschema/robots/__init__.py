@@ -3,10 +3,11 @@
 MuJoCo and Numba load only with `actionschema.robots.simulated` or `.simulation`.
 """
 
+from actionschema.robots.arm import Arm
 from actionschema.robots.camera import Camera
 from actionschema.robots.hands import HandSpec
 from actionschema.robots.protocol import Contact, Robot, RobotSpec, RobotState
-from actionschema.robots.scene import Bin, Box, Cylinder, Scene
+from actionschema.robots.scene import Bin, Scene
 from actionschema.robots.setpoints import (
     Fingers,
     Impedance,
@@ -15,8 +16,10 @@ from actionschema.robots.setpoints import (
     OperationalSpace,
     Setpoint,
 )
+from actionschema.robots.solids import Box, Cylinder, Mesh
 
 __all__ = [
+    "Arm",
     "Bin",
     "Box",
     "Camera",
@@ -27,6 +30,7 @@ __all__ = [
     "Impedance",
     "JointPosition",
     "JointTorque",
+    "Mesh",
     "OperationalSpace",
     "Robot",
     "RobotSpec",

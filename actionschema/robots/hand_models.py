@@ -10,9 +10,10 @@ import mujoco
 import numpy as np
 
 from actionschema.robots.hands import GRIPPER, THREE_FINGERED, HandSpec
-from actionschema.robots.panda import GREY, ROBOT_GEOM, WHITE, add_motor
+from actionschema.robots.panda import GRIP
+from actionschema.robots.panda_model import GREY, ROBOT_GEOM, WHITE, add_motor
 
-_HAND_GEOM = {**ROBOT_GEOM, "priority": 1}  # the hand's friction wins over an object's
+HAND_GEOM = {**ROBOT_GEOM, "priority": 1}  # the hand's friction wins over an object's
 # Soft for its first millimetre, so that a light touch stays in contact as it slides.
 _RUBBER = {"solimp": (0.02, 0.95, 0.002, 0.5, 2), "solref": (0.02, 1)}
 
@@ -29,12 +30,11 @@ class HandModel:
 
 
 def _build_gripper(spec: Any, hand: Any) -> None:
-    grip = 0.097  # from the flange
-    hand.add_site(name="grip", pos=(0, 0, grip), rgba=(0, 0, 0, 0))
+    hand.add_site(name="grip", pos=(0, 0, GRIP), rgba=(0, 0, 0, 0))
     half = GRIPPER.palm_width / 2
     palm = [(0, -half, half, 0.0315), (0.03, -half, half, 0.0315)]
-    _add_hull(spec, hand, "palm", [*palm, (grip - GRIPPER.palm_depth, -half, half, 0.015)], WHITE)
-    taper = [(0.0524, 0, 0.026, 0.01), (grip + GRIPPER.tip_reach, 0, GRIPPER.tip_thickness, 0.01)]
+    _add_hull(spec, hand, "palm", [*palm, (GRIP - GRIPPER.palm_depth, -half, half, 0.015)], WHITE)
+    taper = [(0.0524, 0, 0.026, 0.01), (GRIP + GRIPPER.tip_reach, 0, GRIPPER.tip_thickness, 0.01)]
     for name, wxyz in [("finger0", (1, 0, 0, 0)), ("finger1", (0, 0, 0, 1))]:
         finger = _add_link(hand, name, (0, 0, 0), (0.01, 0, 0.075), 0.1, quat=wxyz)
         finger.add_joint(
@@ -60,7 +60,7 @@ def _build_three_fingered(spec: Any, hand: Any) -> None:
         size=(0.045, 0, 0),
         fromto=(0, 0, 0, 0, 0, top),
         rgba=WHITE,
-        **_HAND_GEOM,
+        **HAND_GEOM,
     )
     for index, side in enumerate((1, -1)):
         base = _add_link(
@@ -94,7 +94,7 @@ def _add_finger(spec: Any, base: Any, index: int) -> None:
         pos=(0.056, 0, 0),
         rgba=GREY,
         **_RUBBER,
-        **_HAND_GEOM,
+        **HAND_GEOM,
     )
     _couple(spec, outer.name, knuckle, 1 / 3)
     add_motor(spec, knuckle, THREE_FINGERED.max_force * THREE_FINGERED.lever)
@@ -112,14 +112,14 @@ def _add_link(parent: Any, name: str, origin: Any, centre: Any, mass: float, **p
 
 def _add_rod(body: Any, start: Any, end: Any, radius: float, rgba: Any) -> None:
     capsule = mujoco.mjtGeom.mjGEOM_CAPSULE
-    body.add_geom(type=capsule, size=(radius, 0, 0), fromto=(*start, *end), rgba=rgba, **_HAND_GEOM)
+    body.add_geom(type=capsule, size=(radius, 0, 0), fromto=(*start, *end), rgba=rgba, **HAND_GEOM)
 
 
 def _add_hull(spec: Any, body: Any, name: str, sections: list[Any], rgba: Any) -> None:
     """A convex part through rectangles, each given as (z, least x, most x, half width)."""
     corners = [(x, y, z) for z, *xs, half in sections for x, y in product(xs, (-half, half))]
     spec.add_mesh(name=name, uservert=np.ravel(corners))
-    body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, rgba=rgba, **_HAND_GEOM)
+    body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, rgba=rgba, **HAND_GEOM)
 
 
 def _couple(spec: Any, follower: str, leader: str, ratio: float) -> None:

@@ -23,6 +23,7 @@ class HandSpec:
     palm_width: float  # along the opening
     max_force: float  # of a finger
     lever: float = 1.0  # fingertip travel for one unit of finger position
+    steered: bool = True  # whether fingers follow a stream of positions, or only whole commands
 
     @property
     def fingertips(self) -> int:

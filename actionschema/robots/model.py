@@ -7,10 +7,14 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from actionschema.robots import panda
+from actionschema.geometry import Pose
+from actionschema.robots import mjcf, panda, panda_model
 from actionschema.robots.hand_models import HAND_MODELS
 from actionschema.robots.physics import Physics
-from actionschema.robots.scene import Bin, Cylinder, Scene, Solid
+from actionschema.robots.robot_model import RobotModel
+from actionschema.robots.scene import HIGH_JOINTS, RAISED_JOINTS, Bin, Layout, Scene
+from actionschema.robots.shapes import Shape
+from actionschema.robots.solids import Cylinder, Solid
 
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
 _BIN_PARTS = ("floor", "wall0", "wall1", "wall2", "wall3")
@@ -20,12 +24,30 @@ _FOUND, _FORCE, _TORQUE, _POSITION, _NORMAL = 1, 2, 4, 16, 32  # bits of a conta
 _STRONGEST, _NET = 2, 3  # its reductions
 
 
-@functools.cache
-def compile_model(physics: Physics, hand: str, objects: int, sensors: bool) -> Any:
+def robot_model(layout: Layout) -> RobotModel:
+    if layout.arm:
+        return mjcf.imported(layout.arm).robot
+    hand = HAND_MODELS[layout.hand]
+    return RobotModel(
+        panda.NAME,
+        lambda spec: hand.build(spec, panda_model.add_arm(spec)),
+        panda.JOINT_LIMITS,
+        # Clear of the objects that this hand is meant for.
+        np.array(RAISED_JOINTS if layout.hand == "gripper" else HIGH_JOINTS),
+        hand.spec,
+        "hand",
+        tuple(f"finger{index}" for index in range(hand.spec.fingertips)),
+        hand.gains,
+        hand.touch_noise,
+    )
+
+
+@functools.lru_cache(64)
+def compile_model(physics: Physics, layout: Layout, sensors: bool) -> Any:
     """The robot, a bin and placeholder objects. Copy it before calling `apply_scene`."""
-    spec = mujoco.MjSpec()
+    spec, robot = mujoco.MjSpec(), robot_model(layout)
     spec.compiler.degree = False
-    spec.memory = 2**20 * (1 + objects)
+    spec.memory = 2**20 * (1 + sum(4 if shape or layout.arm else 1 for shape in layout.shapes))
     spec.option.timestep = physics.timestep
     spec.option.noslip_iterations = physics.noslip_iterations
     spec.option.impratio = physics.impratio
@@ -36,7 +58,7 @@ def compile_model(physics: Physics, hand: str, objects: int, sensors: bool) -> A
     spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_ISLAND
     # Hard enough that a full grip sinks about a millimetre into a light box.
     spec.default.geom.solimp[:2] = (0.98, 0.995)
-    HAND_MODELS[hand].build(spec, panda.add_arm(spec))
+    robot.build(spec)
     spec.worldbody.add_geom(
         name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(2, 2, 0.1), conaffinity=0
     )
@@ -45,34 +67,47 @@ def compile_model(physics: Physics, hand: str, objects: int, sensors: bool) -> A
         spec.worldbody.add_geom(
             name=name, type=_BOX, size=half, pos=centre, conaffinity=0, priority=2
         )
-    for index in range(objects):
+    for index, shape in enumerate(layout.shapes):
         body = spec.worldbody.add_body(name=f"object{index}")
         body.add_freejoint(name=body.name)
-        body.add_geom(name=body.name, type=_BOX, size=(0.02, 0.03, 0.04))
+        if shape:
+            _add_pieces(spec, body, shape)
+        else:
+            body.add_geom(name=body.name, type=_BOX, size=(0.02, 0.03, 0.04))
     if sensors:
-        _add_sensors(spec, HAND_MODELS[hand].spec.fingertips, objects)
+        _add_sensors(spec, robot, len(layout.shapes))
     return spec.compile()
 
 
-def _add_sensors(spec: Any, fingertips: int, objects: int) -> None:
-    fingers = [f"finger{index}" for index in range(fingertips)]
+def _add_pieces(spec: Any, body: Any, shape: Shape) -> None:
+    moments, axes = np.linalg.eigh(shape.gyration)
+    body.explicitinertial, body.mass, body.inertia = True, 1, moments
+    body.ipos, body.iquat = shape.centre_of_mass, Pose(np.zeros(3), axes * np.linalg.det(axes)).wxyz
+    for number, piece in enumerate(shape.pieces):
+        name = f"{body.name}.{number}"
+        spec.add_mesh(name=name, uservert=piece.ravel())
+        body.add_geom(name=name, type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name)
+
+
+def _add_sensors(spec: Any, robot: RobotModel, objects: int) -> None:
+    fingers = {f"finger{index}": body for index, body in enumerate(robot.fingertips)}
     body, subtree = mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY
 
     def add(name: str, data: int, reduction: int, **match: Any) -> None:
         contact = mujoco.mjtSensor.mjSENS_CONTACT
         spec.add_sensor(name=name, type=contact, intprm=(data, reduction, 1), **match)
 
-    add("wrench", _FORCE | _TORQUE | _POSITION, _NET, objtype=subtree, objname="hand")
-    for name in fingers:
-        add(f"{name}.force", _FORCE | _POSITION, _NET, objtype=body, objname=name)
-        add(f"{name}.normal", _NORMAL, _STRONGEST, objtype=body, objname=name)
+    add("wrench", _FORCE | _TORQUE | _POSITION, _NET, objtype=subtree, objname=robot.palm)
+    for name, tip in fingers.items():
+        add(f"{name}.force", _FORCE | _POSITION, _NET, objtype=subtree, objname=tip)
+        add(f"{name}.normal", _NORMAL, _STRONGEST, objtype=subtree, objname=tip)
     for index in range(objects):
         name = f"object{index}"
         solid = {"objtype": body, "objname": name}
         add(f"{name}.any", _FOUND, 0, **solid)
-        add(f"{name}.hand", _FOUND, 0, **solid, reftype=subtree, refname="hand")
-        for finger in fingers:
-            add(f"{name}.{finger}", _FOUND, 0, **solid, reftype=body, refname=finger)
+        add(f"{name}.hand", _FOUND, 0, **solid, reftype=subtree, refname=robot.palm)
+        for finger, tip in fingers.items():
+            add(f"{name}.{finger}", _FOUND, 0, **solid, reftype=subtree, refname=tip)
 
 
 def apply_scene(model: Any, scratch: Any, scene: Scene) -> None:
@@ -80,7 +115,7 @@ def apply_scene(model: Any, scratch: Any, scene: Scene) -> None:
     _shape_bin(model, scene.bin)
     for index, solid in enumerate(scene.objects):
         _shape_object(model, f"object{index}", solid)
-    model.geom_friction[model.geom_group == panda.ROBOT_GROUP, 0] = scene.finger_friction
+    model.geom_friction[model.geom_group == panda_model.ROBOT_GROUP, 0] = scene.finger_friction
     mujoco.mj_setConst(model, scratch)
 
 
@@ -104,8 +139,11 @@ def _shape_bin(model: Any, bin: Bin) -> None:
 
 
 def _shape_object(model: Any, name: str, solid: Solid) -> None:
-    body, geom = model.body(name), model.geom(name)
+    body = model.body(name)
     body.mass, body.inertia = solid.total_mass, solid.total_mass * solid.gyration
+    if solid.shape:
+        return
+    geom = model.geom(name)
     body.iquat = geom.quat = (1, 0, 0, 0)
     model.geom_sameframe[geom.id] = mujoco.mjtSameFrame.mjSAMEFRAME_NONE
     if isinstance(solid, Cylinder):

@@ -4,12 +4,14 @@ The base frame has x forward and z up. The hand frame E lies at the grip point, 
 approach and x along the opening.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
+
+import numpy as np
 
 from actionschema.geometry import Array, Pose
 from actionschema.robots.hands import HandSpec
-from actionschema.robots.setpoints import Setpoint
+from actionschema.robots.setpoints import OperationalSpace, Setpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,8 @@ class RobotSpec:
     joint_limits: Array  # (joints, 2)
     home: Array  # joints with the hand clear of the scene
     hand: HandSpec
+    arm: str = ""  # its name. A skill that was trained on the same one starts from the same joints
+    home_pose: Pose | None = None  # of E; needed where there is no joint-position law
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,6 +67,24 @@ class RobotState(Protocol):
     @property
     def wrench(self) -> Array:
         """External force and moment on the hand, at E, base frame. Needs the sensor "wrench"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A `RobotState` as plain data."""
+
+    time: float
+    joints: Array
+    joint_velocities: Array
+    hand: Pose
+    jacobian: Array
+    fingers: Array
+    contacts: tuple[Contact | None, ...] = (None, None)
+    wrench: Array = field(default_factory=lambda: np.zeros(6))
+
+
+def holding_still(state: RobotState) -> OperationalSpace:
+    return OperationalSpace(state.hand, (2000.0, 200.0), posture=state.joints)
 
 
 class Robot(Protocol):

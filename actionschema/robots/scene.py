@@ -3,124 +3,24 @@
 from __future__ import annotations
 
 import dataclasses
-import math
+import functools
+import itertools
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from actionschema.errors import InputError, require_number, require_positive, unknown
-from actionschema.geometry import Array, Pose, as_vector
+from actionschema.errors import InputError, require_positive, unknown
+from actionschema.geometry import Pose, as_vector
+from actionschema.robots.arm import Arm
 from actionschema.robots.hands import HANDS
+from actionschema.robots.shapes import Shape
+from actionschema.robots.solids import Solid
 
-DENSITY = 86.0  # kg/m³, of an object whose mass is not given: a light cardboard box
 LOW_JOINTS = (0.0, 0.15, 0.0, -2.44, 0.0, 2.62, -0.784)  # grip point near (0.494, 0, 0.149)
 RAISED_JOINTS = (0.0, -0.03, 0.0, -2.31, 0.0, 2.28, -0.784)  # grip point near (0.5, 0, 0.26)
 HIGH_JOINTS = (0.0, -0.15, 0.0, -1.75, 0.0, 1.6, -0.784)  # the flange near (0.5, 0, 0.6)
-
-
-@dataclass(frozen=True)
-class Solid:
-    """An object resting on the floor. Its frame is at its centre, with z up as it rests."""
-
-    _: KW_ONLY
-    mass: float | None = None
-    at: tuple[float, float] = (0.5, 0.0)  # x and y of the centre
-    yaw: float = 0.0
-
-    def __post_init__(self) -> None:
-        as_vector("at", self.at, 2)
-        require_number("yaw", self.yaw)
-        if self.mass is not None:
-            require_positive("mass", self.mass)
-
-    @property
-    def extents(self) -> Array:
-        """Full lengths along the object's own axes."""
-        raise NotImplementedError
-
-    @property
-    def volume(self) -> float:
-        raise NotImplementedError
-
-    @property
-    def gyration(self) -> Array:
-        """Principal moments of inertia for one kilogram."""
-        raise NotImplementedError
-
-    @property
-    def total_mass(self) -> float:
-        return DENSITY * self.volume if self.mass is None else self.mass
-
-    def half_extent(self, direction: Array) -> float:
-        """How far the surface reaches from the centre along a unit vector of the object frame."""
-        raise NotImplementedError
-
-    def resting_pose(self, floor_height: float) -> Pose:
-        centre = (*self.at, floor_height + self.extents[2] / 2)
-        return Pose.from_rotation_vector(centre, (0, 0, self.yaw))
-
-
-@dataclass(frozen=True)
-class Box(Solid):
-    size: tuple[float, float, float]
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for length in as_vector("size", self.size, 3).tolist():
-            require_positive("size", length)
-
-    @property
-    def extents(self) -> Array:
-        return np.array(self.size, dtype=float)
-
-    @property
-    def volume(self) -> float:
-        return math.prod(self.size)
-
-    @property
-    def gyration(self) -> Array:
-        squares = self.extents**2
-        return (squares.sum() - squares) / 12
-
-    def half_extent(self, direction: Array) -> float:
-        return float(np.abs(direction) @ self.extents) / 2
-
-
-@dataclass(frozen=True)
-class Cylinder(Solid):
-    """Upright, or lying with its axis along the object's y."""
-
-    radius: float
-    length: float
-    lying: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_positive("radius", self.radius)
-        require_positive("length", self.length)
-
-    @property
-    def axis(self) -> int:
-        return 1 if self.lying else 2
-
-    @property
-    def extents(self) -> Array:
-        return np.where(np.arange(3) == self.axis, self.length, 2.0 * self.radius)
-
-    @property
-    def volume(self) -> float:
-        return math.pi * self.radius**2 * self.length
-
-    @property
-    def gyration(self) -> Array:
-        across = (3 * self.radius**2 + self.length**2) / 12
-        return np.where(np.arange(3) == self.axis, self.radius**2 / 2, across)
-
-    def half_extent(self, direction: Array) -> float:
-        along = min(abs(float(direction[self.axis])), 1.0)
-        return along * self.length / 2 + self.radius * math.sqrt(1 - along**2)
 
 
 @dataclass(frozen=True)
@@ -149,6 +49,14 @@ class Bin:
         return self.centre[0] + self.size[0] / 2
 
 
+class Layout(NamedTuple):
+    """What a compiled model cannot change."""
+
+    shapes: tuple[Shape | None, ...] = (None,)  # one an object: None for a box or a cylinder
+    hand: str = "gripper"
+    arm: Arm | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     """The first object is the one that the task is about."""
@@ -157,20 +65,26 @@ class Scene:
     bin: Bin = field(default_factory=Bin)
     joints: tuple[float, ...] | None = None  # by default, the home posture
     finger_friction: float = 3.0  # of every contact between the hand and an object
-    grasps: tuple[Pose, ...] = ()  # wanted poses of E in the first object's frame, if any
+    grasps: tuple[
+        Pose, ...
+    ] = ()  # wanted poses of E in the first object's frame (a mesh's: its file's)
     hand: str = "gripper"  # or "three-fingered"
     kind: str = ""  # a label by which reports group scenes; no method sees it
     # How much of a skill's translations and rotations the arm is given; no method sees it.
     action_gains: tuple[float, float] = (1.0, 1.0)
+    arm: Arm | None = None  # in place of the Panda and its hand
 
     def __post_init__(self) -> None:
         objects = (self.objects,) if isinstance(self.objects, Solid) else tuple(self.objects)
         object.__setattr__(self, "objects", objects)
         if not objects or not all(isinstance(solid, Solid) for solid in objects):
-            raise InputError("A scene needs one or more objects, each a Box or a Cylinder.")
+            raise InputError("A scene needs one or more objects, each a Box, a Cylinder or a Mesh.")
         if self.hand not in HANDS:
             raise InputError(unknown("hand", self.hand, HANDS))
-        as_vector("joints", self.start_joints, len(RAISED_JOINTS))
+        if self.arm is not None and (not isinstance(self.arm, Arm) or self.hand != "gripper"):
+            raise InputError(f"arm must be an Arm, which brings its own hand, not {self.arm!r}.")
+        if self.joints is not None:
+            as_vector("joints", self.joints, len(self.arm.joints if self.arm else RAISED_JOINTS))
         require_positive("finger_friction", self.finger_friction)
         require_positive(
             "action_gains", float(as_vector("action_gains", self.action_gains, 2).min())
@@ -179,26 +93,23 @@ class Scene:
             self._require_inside(solid)
 
     @property
-    def home(self) -> tuple[float, ...]:
-        """A posture that keeps this hand clear of the objects that it is meant for."""
-        return RAISED_JOINTS if self.hand == "gripper" else HIGH_JOINTS
+    def layout(self) -> Layout:
+        return Layout(tuple(solid.shape for solid in self.objects), self.hand, self.arm)
 
-    @property
-    def start_joints(self) -> tuple[float, ...]:
-        return self.home if self.joints is None else self.joints
+    @functools.cached_property
+    def centred_grasps(self) -> tuple[Pose, ...]:
+        """`grasps`, in the frame at the object's centre that simulation and perception use."""
+        shape = self.objects[0].shape
+        return tuple(shape.origin @ grasp for grasp in self.grasps) if shape else self.grasps
 
     @property
     def symmetric(self) -> bool:
         """Whether its mirror image differs only in what a skill observes: the object's pose."""
-        alone = len(self.objects) == 1 and isinstance(self.objects[0], Box | Cylinder)
-        return alone and self.bin.centre[1] == 0
+        return self.layout.shapes == (None,) and not self.arm and self.bin.centre[1] == 0
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "objects": [
-                {"shape": type(solid).__name__, **dataclasses.asdict(solid)}
-                for solid in self.objects
-            ],
+            "objects": [solid.to_dict() for solid in self.objects],
             "bin": dataclasses.asdict(self.bin),
             "joints": self.joints,
             "finger_friction": self.finger_friction,
@@ -206,23 +117,25 @@ class Scene:
             "hand": self.hand,
             "kind": self.kind,
             "action_gains": self.action_gains,
+            "arm": self.arm and dataclasses.asdict(self.arm),
         }
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Scene:
-        shapes = {"Box": Box, "Cylinder": Cylinder}
-        solids = [dict(fields) for fields in stored["objects"]]
-        objects = tuple(shapes[fields.pop("shape")](**fields) for fields in solids)
+        objects = tuple(map(Solid.from_dict, stored["objects"]))
         grasps = tuple(
             Pose(np.array(grasp["position"]), np.array(grasp["rotation"]))
             for grasp in stored["grasps"]
         )
-        return cls(**{**stored, "objects": objects, "bin": Bin(**stored["bin"]), "grasps": grasps})
+        arm = Arm(**stored["arm"]) if stored.get("arm") else None
+        revived = {"objects": objects, "bin": Bin(**stored["bin"]), "grasps": grasps, "arm": arm}
+        return cls(**{**stored, **revived})
 
     def _require_inside(self, solid: Solid) -> None:
         rotation = solid.resting_pose(0).rotation
-        for axis, name in enumerate("xy"):
-            reach = abs(solid.at[axis] - self.bin.centre[axis]) + solid.half_extent(rotation[axis])
+        for (axis, name), side in itertools.product(enumerate("xy"), (1, -1)):
+            offset = side * (solid.at[axis] - self.bin.centre[axis])
+            reach = offset + solid.half_extent(side * rotation[axis])
             excess = reach - self.bin.size[axis] / 2
             if excess > 1e-9:
                 raise InputError(

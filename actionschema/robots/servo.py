@@ -48,6 +48,15 @@ def write_command(command: np.void, setpoint: Setpoint) -> None:
         raise InputError(f"The robot cannot follow {setpoint!r}: {error}") from error
 
 
+def checked_commands(commands: Array, setpoint: Setpoint) -> Array:
+    """A copy of one world's commands with the setpoint in it, so that a bad one changes nothing."""
+    changed = commands.copy()
+    write_command(changed[0], setpoint)
+    if not np.isfinite(changed.view(float)).all():
+        raise InputError(f"A setpoint must be finite: {setpoint!r}")
+    return changed
+
+
 def _write_fields(command: np.void, setpoint: Setpoint) -> None:
     command["law"] = LAWS.index(setpoint.law)
     if isinstance(setpoint, CartesianSetpoint):

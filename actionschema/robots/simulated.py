@@ -9,16 +9,15 @@ import numpy as np
 
 from actionschema.errors import InputError, OutOfTime, SimulatorFault, require_positive
 from actionschema.geometry import Array, Pose, cross, rotation_matrix
-from actionschema.robots import panda, servo
+from actionschema.robots import servo
 from actionschema.robots.camera import Camera, DepthImage
+from actionschema.robots.panda_model import ROBOT_GROUP
 from actionschema.robots.physics import PRESETS, Physics
-from actionschema.robots.protocol import Contact, RobotSpec
+from actionschema.robots.protocol import Contact, RobotSpec, holding_still
 from actionschema.robots.recording import Recording
 from actionschema.robots.scene import Scene
-from actionschema.robots.setpoints import LAWS, OperationalSpace, Setpoint
-from actionschema.robots.simulation import JOINTS, Simulation
-
-_HOLDING_STIFFNESS = (2000.0, 200.0)
+from actionschema.robots.setpoints import LAWS, Setpoint
+from actionschema.robots.simulation import Simulation
 
 
 class SimulatedState:
@@ -31,11 +30,14 @@ class SimulatedState:
         sensors: dict[str, slice],
         rng: np.random.Generator,
     ) -> None:
-        self._hand_model, self._rng = simulation.hand_model, rng
+        self._robot, self._rng = simulation.robot, rng
         positions = simulation.qpos[0].copy()
         self.time = time
-        self.joints, self.fingers = positions[:JOINTS], positions[simulation.finger_joints]
-        self.joint_velocities = simulation.qvel[0, :JOINTS].copy()
+        self.joints, self.fingers = (
+            positions[: simulation.joints],
+            positions[simulation.finger_joints],
+        )
+        self.joint_velocities = simulation.qvel[0, : simulation.joints].copy()
         self.hand = simulation.hand(0)
         self.jacobian = simulation.jacobian(0)
         self._readings, self._sensors = simulation.batch.bind("sensordata")[0].copy(), sensors
@@ -51,7 +53,7 @@ class SimulatedState:
 
     @functools.cached_property
     def contacts(self) -> tuple[Contact | None, ...]:
-        return tuple(self._contact(f"finger{i}") for i in range(self._hand_model.spec.fingertips))
+        return tuple(self._contact(f"finger{i}") for i in range(self._robot.hand.fingertips))
 
     def _contact(self, finger: str) -> Contact | None:
         force, position = self.sensor(f"{finger}.force").reshape(2, 3)
@@ -59,8 +61,8 @@ class SimulatedState:
         pressure = float(force @ normal)
         if pressure <= 0:
             return None
-        if any(self._hand_model.touch_noise):
-            shift, turn = self._rng.normal(0, self._hand_model.touch_noise, (3, 2)).T
+        if any(self._robot.touch_noise):
+            shift, turn = self._rng.normal(0, self._robot.touch_noise, (3, 2)).T
             position, normal = position + shift, rotation_matrix(turn) @ normal
         return Contact(position, normal, pressure)
 
@@ -74,14 +76,16 @@ class SimulatedRobot:
         steps = require_positive("tick", tick) / physics.timestep
         if not math.isclose(steps, round(steps)):
             raise InputError(f"tick must be a multiple of the {physics.timestep} s physics step.")
-        self.simulation = Simulation(physics, objects=len(scene.objects), hand=scene.hand)
+        self.simulation = Simulation(physics, scene.layout)
+        robot = self.simulation.robot
         self.spec = RobotSpec(
             tick=tick,
             laws=frozenset(LAWS),
             sensors=frozenset({"contacts", "wrench"}),
-            joint_limits=panda.JOINT_LIMITS,
-            home=np.array(scene.home),
-            hand=self.simulation.hand_model.spec,
+            joint_limits=robot.joint_limits,
+            home=robot.home,
+            hand=robot.hand,
+            arm=robot.name,
         )
         model = self.simulation.models[0]
         self._sensors = {
@@ -109,11 +113,7 @@ class SimulatedRobot:
         late = self.state.time > self._time_limit + 2 * self.spec.tick
         if late and self._fingers_open and setpoint.fingers is None:
             raise OutOfTime(f"the task's {self._time_limit:g} s ran out")
-        command = self.simulation.commands.copy()
-        servo.write_command(command[0], setpoint)
-        if not np.isfinite(command.view(float)).all():
-            raise InputError(f"A setpoint must be finite: {setpoint!r}")
-        self.simulation.commands[:] = command
+        self.simulation.commands[:] = servo.checked_commands(self.simulation.commands, setpoint)
         if setpoint.fingers is not None:
             self._note_closing(setpoint.fingers.positions)
         self.wait()
@@ -127,8 +127,7 @@ class SimulatedRobot:
         self._read()
 
     def hold_still(self) -> None:
-        still = OperationalSpace(self.state.hand, _HOLDING_STIFFNESS, posture=self.state.joints)
-        servo.write_command(self.simulation.commands[0], still)
+        servo.write_command(self.simulation.commands[0], holding_still(self.state))
 
     def depth_image(self, camera: Camera) -> DepthImage:
         def cast(groups: tuple[int, ...]) -> Array:
@@ -153,7 +152,7 @@ class SimulatedRobot:
 
         model = self.simulation.models[0]
         data = self.simulation.batch.get_data(0, self.simulation.scratch)
-        robot, scene = cast((panda.ROBOT_GROUP,)), cast((0,))
+        robot, scene = cast((ROBOT_GROUP,)), cast((0,))
         ranges = np.minimum(robot, scene) + self._rng.normal(0, camera.noise, len(scene))
         return DepthImage(camera, ranges, robot)
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -9,14 +10,12 @@ from mujoco.batch import Batch
 
 from actionschema.errors import InputError, SimulatorFault
 from actionschema.geometry import Array, Pose
-from actionschema.robots import panda, servo
-from actionschema.robots.hand_models import HAND_MODELS
-from actionschema.robots.model import apply_scene, compile_model
+from actionschema.robots import servo
+from actionschema.robots.model import apply_scene, compile_model, robot_model
 from actionschema.robots.physics import Physics
-from actionschema.robots.scene import Scene
+from actionschema.robots.scene import Layout, Scene
 from actionschema.robots.setpoints import Impedance
 
-JOINTS = len(panda.JOINT_LIMITS)
 # Stepping up to this stage leaves poses in step with the joints, at no extra cost.
 _CURRENT_POSES = int(mujoco.mjtStage.mjSTAGE_VEL)
 
@@ -27,24 +26,20 @@ class Simulation:
     def __init__(
         self,
         physics: Physics,
+        layout: Layout,
         worlds: int = 1,
-        objects: int = 1,
         *,
-        hand: str = "gripper",
         threads: int = 1,
         sensors: bool = True,
     ) -> None:
-        template = compile_model(physics, hand, objects, sensors)
-        self.physics, self.objects, self.hand_name = physics, objects, hand
-        self.hand_model = HAND_MODELS[hand]
-        self.finger_joints = template.actuator_trnid[JOINTS:, 0].copy()
+        template = compile_model(physics, layout, sensors)
+        self.physics, self.layout, self.robot = physics, layout, robot_model(layout)
+        self.joints = joints = len(self.robot.home)
+        self.finger_joints = template.actuator_trnid[joints:, 0].copy()
         self.models = [copy.copy(template) for _ in range(worlds)]
         self.batch = Batch(template, worlds, min(threads, worlds), persistent=True)
-        self.commands = np.zeros(worlds, servo.command_layout(JOINTS, len(self.finger_joints)))
-        joints = np.zeros(template.njnt - objects)
-        joints[self.finger_joints] = self.hand_model.spec.open_positions
-        joints[template.eq_obj1id] = template.eq_data[:, 1] * joints[template.eq_obj2id]
-        self._open_hand = joints[JOINTS:]
+        self.commands = np.zeros(worlds, servo.command_layout(joints, len(self.finger_joints)))
+        self._open_hand = self._open_joints(template)
         self.scratch = mujoco.MjData(template)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self._anchors, self._axes = self.batch.bind("xanchor"), self.batch.bind("xaxis")
@@ -62,28 +57,37 @@ class Simulation:
             self.batch.bind("M"),
             self.batch.bind("qfrc_bias"),
             self.finger_joints,
-            np.array(self.hand_model.gains),
+            np.array(self.robot.finger_gains),
             self.batch.bind("ctrl"),
         )
+
+    def _open_joints(self, model: Any) -> Array:
+        if self.robot.open_joints is not None:
+            return self.robot.open_joints
+        values = np.zeros(model.njnt - len(self.layout.shapes))
+        values[self.finger_joints] = self.robot.hand.open_positions
+        values[model.eq_obj1id] = model.eq_data[:, 1] * values[model.eq_obj2id]
+        return values[self.joints :]
 
     def reset(self, scenes: Sequence[Scene], worlds: Sequence[int] | None = None) -> None:
         """Put each scene in its world, with the hand open and holding still."""
         worlds = list(range(len(self.models)) if worlds is None else worlds)
         for world, scene in zip(worlds, scenes, strict=True):
-            if (len(scene.objects), scene.hand) != (self.objects, self.hand_name):
+            if scene.layout != self.layout:
                 raise InputError(
-                    f"This simulation holds {self.objects} objects and the {self.hand_name} hand, "
-                    f"and the scene has {len(scene.objects)} and the {scene.hand} hand."
+                    "Scenes that are simulated together need the same robot, meshes and number of "
+                    f"objects. One has {self.layout}, and another {scene.layout}."
                 )
             apply_scene(self.models[world], self.scratch, scene)
         self.batch.set_models(self.models)
         self.batch.reset(worlds, stage=int(mujoco.mjtStage.mjSTAGE_NONE))
         for world, scene in zip(worlds, scenes, strict=True):
             poses = [solid.resting_pose(scene.bin.floor_height).xyz_wxyz for solid in scene.objects]
-            self.qpos[world] = np.concatenate([scene.start_joints, self._open_hand, *poses])
+            start = self.robot.home if scene.joints is None else scene.joints
+            self.qpos[world] = np.concatenate([start, self._open_hand, *poses])
         self.batch.forward(worlds)
         for world in worlds:
-            still = Impedance(self.hand(world), fingers=self.hand_model.spec.opened)
+            still = Impedance(self.hand(world), fingers=self.robot.hand.opened)
             servo.write_command(self.commands[world], still)
 
     def advance(self, seconds: float) -> None:
@@ -107,11 +111,11 @@ class Simulation:
         )
 
     def jacobian(self, world: int) -> Array:
-        jacobian = np.empty((6, JOINTS))
+        jacobian = np.empty((6, self.joints))
         point = self._grip_positions[world]
         servo.hand_jacobian(self._anchors[world], self._axes[world], point, jacobian)
         return jacobian
 
     def object_xyz_wxyz(self, index: int = 0) -> Array:
-        start = JOINTS + len(self._open_hand) + 7 * index
+        start = self.joints + len(self._open_hand) + 7 * index
         return self.qpos[:, start : start + 7]

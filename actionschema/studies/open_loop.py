@@ -17,7 +17,7 @@ class _Playback(RobotAction):
     actions: tuple[tuple[float, ...], ...]
 
     def execute(self, world: World) -> Outcome:
-        if failure := take_start_posture(world, self.skill.policy.start_joints):
+        if failure := take_start_posture(world, self.skill.policy.start):
             return failure
         driver = ActionDriver(world.robot, self.skill.interface, world.action_gains)
         for action in self.actions:

@@ -97,7 +97,7 @@ def explain(episode: Episode, recording: Recording | None) -> Replayed:
 
 def _situation(robot: SimulatedRobot) -> str:
     truth, hand = Truth(robot), robot.state.hand
-    tilt = math.degrees(math.acos(min(truth.pose().rotation[2, 2], 1)))
+    tilt = math.degrees(math.acos(min(robot.object_pose().rotation[2, 2], 1)))
     place = ", ".join(f"{value:z.3f}" for value in hand.position)
     text = f"hand at ({place}); object tilted {tilt:.0f}°, {1000 * truth.clearance():z.0f} mm up"
     for grasp in marked_grasps(robot):
@@ -110,7 +110,7 @@ def marked_grasps(robot: SimulatedRobot) -> list[Pose]:
     """The wanted grasp that is nearest to the hand, if there is any, in the base frame."""
     if not robot.scene.grasps:
         return []
-    grasps = robot.object_pose() @ Pose.stack(robot.scene.grasps)
+    grasps = robot.object_pose() @ Pose.stack(robot.scene.centred_grasps)
     return [grasps[pose_difference(robot.state.hand, grasps).argmin()]]
 
 

@@ -8,7 +8,7 @@ from actionschema.errors import InputError, unknown
 from actionschema.perception import DepthCameras
 from actionschema.policies.interface import SkillInterface
 from actionschema.schemas import Choice, Range, Schema, Widening
-from actionschema.tasks import scenes, schemas
+from actionschema.tasks import robosuite_tasks, scenes, schemas
 from actionschema.tasks.task import OPEN_INTERFACE, Task
 from actionschema.tasks.user_files import (
     defined_in_file,
@@ -58,9 +58,14 @@ def load(task: Task | str, **settings: Any) -> Task:
     """A task, with `physics=` and any scene settings applied."""
     if isinstance(task, Task):
         return task.configured(**settings)
+    if not isinstance(task, str):
+        raise InputError(f"A task must be a Task or a name, not {task!r}.")
     if is_file_reference(task):
         found, source = find_in_file(task, Task)
         return dataclasses.replace(found, source=source).configured(**settings)
+    if task.startswith(robosuite_tasks.PREFIX):
+        name = task.removeprefix(robosuite_tasks.PREFIX)
+        return robosuite_tasks.from_robosuite(name).configured(**settings)
     if task not in TASKS:
         raise InputError(f"{unknown('task', task, TASKS)} For your own, give file.py[:name].")
     return dataclasses.replace(TASKS[task](), name=task, source=task).configured(**settings)

@@ -13,9 +13,9 @@ from actionschema.errors import InputError, require_count, unknown
 from actionschema.geometry import Array, Pose
 from actionschema.perception import TruePoses
 from actionschema.policies.interface import Observation, checked_actions
-from actionschema.robots import panda, servo
+from actionschema.robots import servo
 from actionschema.robots.physics import physics_preset
-from actionschema.robots.simulation import JOINTS, Simulation
+from actionschema.robots.simulation import Simulation
 from actionschema.tasks import reward
 from actionschema.tasks.catalog import load
 from actionschema.tasks.task import Task
@@ -56,9 +56,8 @@ class GraspVectorEnv(VectorEnv):
         scene = self.task.draw_scene(np.random.default_rng(0))
         self.simulation = Simulation(
             physics_preset(self.task.physics),
+            scene.layout,
             num_envs,
-            len(scene.objects),
-            hand=scene.hand,
             threads=require_count("threads", threads),
             sensors=False,
         )
@@ -123,9 +122,9 @@ class GraspVectorEnv(VectorEnv):
                 action,
                 self._gains[world],
                 simulation.hand(world),
-                simulation.qpos[world, :JOINTS],
+                simulation.qpos[world, : simulation.joints],
                 simulation.jacobian(world),
-                panda.JOINT_LIMITS,
+                simulation.robot.joint_limits,
             )
             if setpoint is not None:
                 servo.write_command(simulation.commands[world], setpoint)
@@ -148,7 +147,7 @@ class GraspVectorEnv(VectorEnv):
 
     def _sensed(self, true: Pose) -> Pose:
         """The objects' poses, as noisy as a schema would see them."""
-        sensing = self.task.sensing
+        sensing = self.task.sensor
         if not (isinstance(sensing, TruePoses) and sensing.noisy):
             return true
         return Pose.stack([sensing.disturb(true[i], rng) for i, rng in enumerate(self._generators)])

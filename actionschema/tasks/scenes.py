@@ -2,25 +2,25 @@
 
 import dataclasses
 import math
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from actionschema.errors import InputError, require_number, require_positive, unknown
-from actionschema.geometry import as_vector
-from actionschema.policies.grasps import NEAR_SIDE, as_grasps, side_grasp
+from actionschema.geometry import Pose
+from actionschema.policies.grasp_files import load_grasps
+from actionschema.policies.grasps import NEAR_SIDE, as_grasps, side_grasp, with_twins
 from actionschema.robots.scene import (
-    DENSITY,
     HIGH_JOINTS,
     LOW_JOINTS,
     RAISED_JOINTS,
     Bin,
-    Box,
-    Cylinder,
     Scene,
-    Solid,
 )
+from actionschema.robots.solids import DENSITY, Box, Cylinder, Mesh, Solid
+from actionschema.storage import PathLike
 
 _JOINT_NOISE = 0.02  # rad
 
@@ -42,22 +42,24 @@ def occluded_grasp(
     joint_noise: float = _JOINT_NOISE,
     grasp_id: float | Sequence[float] = NEAR_SIDE,
     grasps: Any = None,
+    mesh: PathLike | None = None,
+    units: str = "m",
     walls: bool = True,
 ) -> Scene:
     """Zhou and Held's task: a flat box at the far wall, and a grasp that the floor occludes.
 
     `mass` overrides `density`, and `grasps` overrides `grasp_id`, which may list several.
+    `mesh` takes the box's place, and `units` are those of its file and of a file of grasps.
     The two scales are the paper's: what an action of 1 asks for, in m and (times √3) in rad.
     """
     bin = Bin((floor_x, 0.0, floor_height), friction=floor_friction, walls=walls)
-    volume = float(as_vector("size", size, 3).prod())
-    if mass is None and volume > 0:
-        mass = require_positive("density", density) * volume
-    box = _box_at_wall(bin, size, mass, wall_gap, offset)
+    box: Solid = Box(size) if mesh is None else Mesh(mesh, units)
+    mass = require_positive("density", density) * box.volume if mass is None else mass
+    box = _at_wall(bin, dataclasses.replace(box, mass=mass), wall_gap, offset)
     ids: Any = grasp_id if isinstance(grasp_id, list | tuple | np.ndarray) else [grasp_id]
-    wanted = tuple(side_grasp(box.extents, each) for each in ids)
+    wanted = tuple(box.origin.inverse() @ side_grasp(box.extents, each) for each in ids)
     if grasps is not None or not wanted:
-        wanted = as_grasps(grasps)
+        wanted = _grasps(grasps, units)
     gains = (
         require_positive("translation_scale", translation_scale) / 0.03,
         require_positive("rotation_scale", rotation_scale) / 0.2,
@@ -99,8 +101,18 @@ def mixed(
     floor_friction: float = 0.3,
     wall_gap: float = 0.0,
     walls: bool = True,
+    mesh: PathLike | Sequence[PathLike] | None = None,
+    units: str = "m",
+    grasps: Any = None,
 ) -> Scene:
-    """A third each: upright narrow objects, long ones lying at any yaw, and flat wide boxes."""
+    """A third each: upright narrow objects, long ones lying at any yaw, and flat wide boxes.
+
+    `mesh`, one file or several, takes their place. `grasps` are then the wanted ones, if any.
+    """
+    if mesh is None and grasps is not None:
+        raise InputError("grasps belong to one object, so mixed takes them only with a mesh.")
+    if mesh is not None and kind is not None:
+        raise InputError("Give either a kind of object or a mesh.")
     kind = _draw_kind(kind, ("upright", "lying", "flat"), rng)
     bin = Bin(friction=floor_friction, walls=walls)
     weight = rng.uniform(0.08, 0.2)
@@ -108,7 +120,11 @@ def mixed(
     at = (rng.uniform(0.46, 0.56), rng.uniform(-0.08, 0.08))
     yaw = rng.uniform(-math.pi / 2, math.pi / 2)
     solid: Solid
-    if kind == "upright":
+    if mesh is not None:
+        files = [mesh] if isinstance(mesh, str | os.PathLike) else list(mesh)
+        solid = Mesh(files[rng.integers(len(files))], units, mass=mass, at=at, yaw=2 * yaw)
+        kind = solid.shape.name
+    elif kind == "upright":
         width, height = rng.uniform(0.035, 0.055), rng.uniform(0.09, 0.14)
         if rng.random() < 0.5:
             solid = Cylinder(width / 2, height, mass=mass, at=at)
@@ -119,8 +135,9 @@ def mixed(
         solid = Box(size, mass=mass, at=at, yaw=yaw)
     else:
         size = (rng.uniform(0.14, 0.16), rng.uniform(0.17, 0.24), rng.uniform(0.04, 0.06))
-        solid = _box_at_wall(bin, size, mass, wall_gap, rng.uniform(-0.02, 0.02))
-    return Scene((solid,), bin, _near(RAISED_JOINTS, rng), kind=kind)
+        solid = _at_wall(bin, Box(size, mass=mass), wall_gap, rng.uniform(-0.02, 0.02))
+    wanted = () if grasps is None else with_twins(_grasps(grasps, units))
+    return Scene((solid,), bin, _near(RAISED_JOINTS, rng), grasps=wanted, kind=kind)
 
 
 def roll(rng: np.random.Generator, *, mass: float = 0.25, finger_friction: float = 0.4) -> Scene:
@@ -162,12 +179,13 @@ def _draw_kind(wanted: str | None, kinds: tuple[str, ...], rng: np.random.Genera
     return wanted or drawn
 
 
-def _box_at_wall(
-    bin: Bin, size: tuple[float, float, float], mass: float | None, gap: float, offset: float
-) -> Box:
-    depth = as_vector("size", size, 3).tolist()[0]
-    x = bin.far_wall - require_number("wall_gap", gap, at_least=0) - depth / 2
-    return Box(size, mass=mass, at=(x, require_number("offset", offset)))
+def _at_wall(bin: Bin, solid: Solid, gap: float, offset: float) -> Solid:
+    x = bin.far_wall - require_number("wall_gap", gap, at_least=0) - float(solid.extents[0]) / 2
+    return dataclasses.replace(solid, at=(x, require_number("offset", offset)))
+
+
+def _grasps(given: Any, units: str) -> tuple[Pose, ...]:
+    return load_grasps(given, units) if isinstance(given, str | os.PathLike) else as_grasps(given)
 
 
 def _near(

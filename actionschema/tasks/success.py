@@ -28,12 +28,13 @@ class Truth:
             self._robot.wait()
 
     def pose(self, index: int = 0) -> Pose:
-        return self._robot.object_pose(index)
+        """In the base frame. A mesh's is that of its file's frame."""
+        return self._robot.object_pose(index) @ self.scene.objects[index].origin
 
     def clearance(self, index: int = 0) -> float:
         """From the floor up to the object's lowest point."""
-        pose = self.pose(index)
-        lowest = pose.position[2] - self.scene.objects[index].half_extent(pose.rotation[2])
+        pose = self._robot.object_pose(index)
+        lowest = pose.position[2] - self.scene.objects[index].half_extent(-pose.rotation[2])
         return float(lowest) - self.scene.bin.floor_height
 
     def in_hand(self, index: int = 0) -> bool:
@@ -47,7 +48,8 @@ class Truth:
     @property
     def hand_at_closing(self) -> Pose | None:
         """E in the first object's frame when the fingers last began to close."""
-        return self._robot.closed_at
+        closed_at = self._robot.closed_at
+        return closed_at and self.scene.objects[0].origin.inverse() @ closed_at
 
     def _contacts(self, index: int, other: str) -> int:
         return int(self._robot.state.sensor(f"object{index}.{other}")[0])
@@ -63,7 +65,7 @@ def lifted(truth: Truth) -> Outcome:
         return Outcome(False, -1, "the hand never closed")
     margin = math.inf
     if truth.scene.grasps:
-        margin = max(float(grasp_margin(closed_at, grasp)) for grasp in truth.scene.grasps)
+        margin = float(grasp_margin(closed_at, Pose.stack(truth.scene.grasps)).max())
         if margin <= 0:
             return Outcome(False, margin, "the hand closed away from the wanted grasp")
     for _ in range(math.ceil(HOLD_TIME / truth.tick - 1e-9)):

@@ -9,18 +9,20 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from actionschema.errors import InputError, require_positive, unknown
 from actionschema.geometry import Pose
-from actionschema.perception import DepthCameras, TruePoses
+from actionschema.perception import ICP, DepthCameras, TruePoses
 from actionschema.policies.grasps import natural_grasp
 from actionschema.policies.interface import SkillInterface
-from actionschema.robots.hands import HANDS
+from actionschema.policies.start import Start
+from actionschema.robots import Arm
 from actionschema.robots.physics import physics_preset
-from actionschema.robots.scene import Scene
+from actionschema.robots.scene import Layout, Scene
 from actionschema.schemas.actions import describe
 from actionschema.schemas.parameters import (
     Choice,
@@ -32,16 +34,19 @@ from actionschema.schemas.parameters import (
 )
 from actionschema.schemas.trials import Trial
 from actionschema.tasks.reward import REWARDS
-from actionschema.tasks.trials import PlainTrial, SimulatedTrial
+from actionschema.tasks.trials import PlainTrial, Setup, SimulatedTrial
 
 if TYPE_CHECKING:
+    from actionschema.robots.robot_model import RobotModel
     from actionschema.robots.simulated import SimulatedRobot
 
 # Wide enough to reach anywhere in the bin and to clear what stands in it.
 OPEN_INTERFACE = SkillInterface(
     workspace_low=(0.3, -0.25, 0.0), workspace_high=(0.8, 0.25, 0.35), observes_size=True
 )
-_ABLATED = frozenset({"control", "reward"})
+_OWN = ("control", "reward", "robot", "sensing")  # settings that every task has
+_SENSING = {"true-poses": TruePoses, "depth": DepthCameras, "icp": ICP}
+_MOST_IDLE = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +59,8 @@ class Task:
         that is not simulated it receives the world, and by default the schema's steps decide.
     settings: keywords for `scenes`. A `Range` or `Choice` among them is drawn for each scene.
     time_limit: the seconds that a method may move for. Closing and lifting are always allowed.
-    sensing: how objects are perceived, by every method alike.
+    sensing: how objects are perceived, by every method alike; or "true-poses", "depth" or "icp".
+    robot: an `Arm`, "robosuite:NAME" or "file.py[:name]", to take the Panda's place in each scene.
     interface: the observation and actions that end-to-end RL gets.
     randomization: settings that hold a `Widening`, which `randomized()` puts into effect.
     reward, control: for ablations of RL: one of `reward.REWARDS`, and of `interface.CONTROLS`.
@@ -68,15 +74,14 @@ class Task:
     physics: str = "default"
     tick: float = 0.05
     time_limit: float | None = None
-    sensing: TruePoses | DepthCameras = field(default_factory=TruePoses)
+    sensing: TruePoses | DepthCameras | ICP | str = field(default_factory=TruePoses)
     interface: SkillInterface = OPEN_INTERFACE
     randomization: Mapping[str, Any] = field(default_factory=dict)
     reward: str = "dense"
     control: str = "compliant"
+    robot: Arm | str | None = None
     source: str | None = None  # what `tasks.load` finds it by
-    _idle_robots: dict[tuple[int, str], SimulatedRobot] = field(
-        default_factory=dict, init=False, repr=False
-    )
+    _idle_robots: dict[Layout, SimulatedRobot] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not callable(self.scenes):
@@ -88,14 +93,20 @@ class Task:
         if self.time_limit is not None:
             require_positive("time_limit", self.time_limit)
         self.interface.with_control(self.control)
+        if isinstance(self.sensing, str) and self.sensing not in _SENSING:
+            raise InputError(unknown("sensing", self.sensing, _SENSING))
         if self.reward not in REWARDS:
             raise InputError(unknown("reward", self.reward, REWARDS))
         for key in {*self.settings, *self.randomization} - {*self._keywords}:
-            raise InputError(unknown(f"setting of {self.name}", key, [*self._keywords, *_ABLATED]))
+            raise InputError(unknown(f"setting of {self.name}", key, [*self._keywords, *_OWN]))
 
     @property
     def _keywords(self) -> list[str]:
         return list(inspect.signature(self.scenes).parameters)[1:]
+
+    @property
+    def sensor(self) -> TruePoses | DepthCameras | ICP:
+        return _SENSING[self.sensing]() if isinstance(self.sensing, str) else self.sensing
 
     @property
     def skill_interface(self) -> SkillInterface:
@@ -117,23 +128,24 @@ class Task:
         return self.configured(**{**self.randomization, **self.settings})
 
     def configured(self, physics: str | None = None, **settings: Any) -> Task:
-        """A copy with other physics, scene settings, `reward` or `control`."""
+        """A copy with other physics, scene settings, `reward`, `control`, `robot` or `sensing`."""
         if physics is None and not settings:
             return self
-        own = {key: settings.pop(key) for key in settings.keys() & _ABLATED - {*self._keywords}}
+        own = {key: settings.pop(key) for key in settings.keys() & {*_OWN} - {*self._keywords}}
         return dataclasses.replace(
             self, physics=physics or self.physics, settings={**self.settings, **settings}, **own
         )
 
     def describe(self) -> dict[str, Any]:
-        settings = json.loads(json.dumps(dict(self.settings), default=_as_data))
-        ablated = {k: getattr(self, k) for k in _ABLATED if getattr(self, k) != getattr(Task, k)}
+        own = {k: v for k in _OWN if isinstance(v := getattr(self, k), str | Arm)}
+        own = {k: v for k, v in own.items() if v != getattr(Task, k, None)}
+        settings = json.loads(json.dumps({**self.settings, **own}, default=_as_data))
         return {
             "name": self.name,
-            "settings": settings | ablated,
+            "settings": settings,
             "physics": self.physics,
             "tick": self.tick,
-            "sensing": repr(self.sensing),
+            "sensing": describe(self.sensor),
             "source": self.source,
         }
 
@@ -156,7 +168,12 @@ class Task:
         settings = {
             key: substitute(item, key, drawn) for key, item in sorted(self.settings.items())
         }
-        return self.scenes(rng, **settings)
+        scene = self.scenes(rng, **settings)
+        if self.robot is None:
+            return scene
+        from actionschema.tasks.other_arms import with_arm
+
+        return with_arm(scene, self.robot)
 
     def draw_scene(
         self, rng: np.random.Generator, values: Mapping[str, float] | None = None
@@ -164,19 +181,28 @@ class Task:
         scene = self.draw(rng, values)
         if not isinstance(scene, Scene):
             raise InputError(f"RL needs a simulated Scene, and {self.name} gives {scene!r}.")
-        if not isinstance(self.sensing, TruePoses):
+        if not isinstance(self.sensor, TruePoses):
             raise InputError(
                 f"RL observes object poses at every step, and {self.name} senses through cameras. "
                 "Give the task sensing=TruePoses(...), with as much noise as you expect."
             )
         return scene
 
-    def start(self) -> tuple[tuple[float, ...], bool]:
-        """The mean start posture, and whether the object's x always begins near the base's."""
+    def start(self) -> Start:
+        """With the mean posture."""
         scenes = self._samples()
-        joints = np.mean([scene.start_joints for scene in scenes], axis=0)
+        robot = _robot_of(scenes[0])
+        joints = np.mean(
+            [tuple(robot.home if s.joints is None else s.joints) for s in scenes], axis=0
+        )
         square = all(math.cos(scene.objects[0].yaw) > math.sqrt(0.5) for scene in scenes)
-        return tuple(joints.tolist()), square
+        start = Start(tuple(joints.tolist()), square)
+        if scenes[0].arm is None:
+            return start
+        from actionschema.robots.simulated import SimulatedRobot
+
+        hand = SimulatedRobot(dataclasses.replace(scenes[0], joints=start.joints)).state.hand
+        return start._replace(arm=robot.name, hand=tuple(hand.xyz_wxyz.tolist()))
 
     def symmetric(self) -> bool:
         """Whether a skill's actions work alike in a mirror through the base's x and z."""
@@ -189,33 +215,46 @@ class Task:
     def goal_grasp(self, scene: Scene, rng: np.random.Generator) -> Pose:
         """The goal that RL is given: any one of the wanted grasps, or else a sensible one."""
         if scene.grasps:
-            return scene.grasps[rng.integers(len(scene.grasps))]
-        return natural_grasp(scene.objects[0].extents, HANDS[scene.hand].opening)
+            return scene.centred_grasps[rng.integers(len(scene.grasps))]
+        return natural_grasp(scene.objects[0].extents, _robot_of(scene).hand.opening)
 
     @contextmanager
     def trial(
         self, rng: np.random.Generator, values: Mapping[str, float] | None = None
     ) -> Iterator[Trial]:
         scene = self.draw(rng, values)
+        if isinstance(scene, Setup):
+            with scene.trial(self) as trial:
+                yield trial
+            return
         if not isinstance(scene, Scene):
             yield PlainTrial(scene, self.success)
             return
         from actionschema.robots.simulated import SimulatedRobot
 
-        layout = (len(scene.objects), scene.hand)
-        robot = self._idle_robots.pop(layout, None)
+        robot = self._idle_robots.pop(scene.layout, None)
         robot = robot or SimulatedRobot(scene, physics_preset(self.physics), self.tick)
         robot.reset(scene, rng, self.time_limit or math.inf)
         try:
-            yield SimulatedTrial(robot, self.sensing(robot, rng), self.success)
+            yield SimulatedTrial(robot, self.sensor(robot, rng), self.success)
         finally:
             robot.hold_still()
-            self._idle_robots[layout] = robot
+            self._idle_robots[scene.layout] = robot
+            if len(self._idle_robots) > _MOST_IDLE:
+                del self._idle_robots[next(iter(self._idle_robots))]
+
+
+def _robot_of(scene: Scene) -> RobotModel:
+    from actionschema.robots.model import robot_model
+
+    return robot_model(scene.layout)
 
 
 def _as_data(setting: Any) -> Any:
     if isinstance(setting, Range | Choice):
         return dataclasses.asdict(setting)
+    if isinstance(setting, Path):
+        return str(setting)
     if isinstance(setting, Pose):
         return setting.xyz_wxyz.tolist()
     return setting.tolist() if isinstance(setting, np.ndarray | np.generic) else describe(setting)

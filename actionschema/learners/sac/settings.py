@@ -25,6 +25,7 @@ _PAPER = {
     "averaging_rate": 1.0,
     "novelty": 0.0,
     "mirror": False,
+    "patience": 0,
     "noise_correlation": 0.0,
 }
 PRESETS: dict[str, dict[str, Any]] = {"default": {}, "paper": _PAPER}
@@ -63,6 +64,7 @@ class SACSettings:
     imitation: float = 3.0  # the weight of the squared distance to the teacher's actions
     taught_updates_per_step: float = 1.5
     taught_steps: int = 20_000  # those three last this long, and the first two fade meanwhile
+    patience: int = 19_200  # steps in a local optimum before a fresh start; 0 for never
     worlds: int = 8  # episodes collected between rounds of updates
     random_episodes: int = 32  # before the policy takes over
     replay_episodes: int = 25_000
@@ -91,6 +93,7 @@ class SACSettings:
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         require_number("imitation", self.imitation, at_least=0)
         require_count("cooling_steps", self.cooling_steps, at_least=0)
+        require_count("patience", self.patience, at_least=0)
         require_count("random_episodes", self.random_episodes, at_least=0)
         rates = (
             "updates_per_step",

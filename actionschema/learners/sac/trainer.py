@@ -39,13 +39,21 @@ class Trainer:
         device: str = "cpu",
     ) -> None:
         self.arena, self.settings, self.seed = arena, settings, seed
-        self.replay = Replay(arena, settings, arena.horizon)
         as_shown = dataclasses.replace(settings, relabel_share=0, novelty=0)
         self.examples = Replay(arena, as_shown, arena.horizon)
         self.randomization = Randomization(widening)
         self.rounds = self.steps = 0
         self.mastery = 0.0  # the recent share of episodes that were at the goal at some step
-        self.agent = Agent(arena.feature_size, arena.action_size, settings, seed, device)
+        self.starts: list[int] = []  # the step at which each attempt began
+        self._device = device
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """With new networks and an empty replay, which would otherwise lead them the same way."""
+        arena, seed = self.arena, self.seed + 1_000_003 * len(self.starts)
+        self.replay = Replay(arena, self.settings, arena.horizon)
+        self.agent = Agent(arena.feature_size, arena.action_size, self.settings, seed, self._device)
+        self.starts.append(self.steps)
 
     def run_round(self) -> Collected:
         rng, worlds = Stream.TRAINING.generator(self.seed, self.rounds), self.settings.worlds
@@ -90,7 +98,7 @@ class Trainer:
         cooled = (
             min(self.steps / settings.cooling_steps, 1) if settings.cooling_steps else self.mastery
         )
-        due, taught, imitation = self.steps * settings.updates_per_step, 0, 0.0
+        due, taught, imitation = (self.steps - self.starts[-1]) * settings.updates_per_step, 0, 0.0
         # Once the goal is within reach, novelty would only lure the policy away from it.
         curiosity = 0.0 if self.examples else max(1 - self.mastery / _FOUND, 0)
         if self.examples:
@@ -126,13 +134,15 @@ class Trainer:
         return {f"{name}/": getattr(self, name) for name in names}
 
     def state(self) -> dict[str, Array]:
-        arrays = {name: np.array(getattr(self, name)) for name in ("rounds", "steps", "mastery")}
+        arrays = {
+            name: np.array(getattr(self, name)) for name in ("rounds", "steps", "mastery", "starts")
+        }
         for prefix, part in self._parts().items():
             arrays |= {prefix + key: value for key, value in part.state().items()}
         return arrays
 
     def restore(self, state: Mapping[str, Array]) -> None:
         self.rounds, self.steps = int(state["rounds"]), int(state["steps"])
-        self.mastery = float(state["mastery"])
+        self.mastery, self.starts = float(state["mastery"]), state["starts"].tolist()
         for prefix, part in self._parts().items():
             part.restore({k.removeprefix(prefix): state[k] for k in state if k.startswith(prefix)})

@@ -18,10 +18,11 @@ from actionschema.studies.sac.gym_arena import GymArena, GymTask
 from actionschema.studies.sac.log import Log, open_log
 from actionschema.studies.sac.task_arena import TaskArena
 from actionschema.studies.sac.teaching import teach
-from actionschema.studies.sac.validation import Score, validate
+from actionschema.studies.sac.validation import Score, stagnant_for, validate
 from actionschema.tasks import Task
 
 MOST_STEPS = 1_000_000  # when training until solved
+_HOPE = 0.02  # mastery
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
 
@@ -84,8 +85,18 @@ class TrainingRun:
                 log("ranges", {f"{path}/low": low, f"{path}/high": high}, trainer.steps)
         if trainer.steps // every > before // every or trainer.steps >= limit:
             log("validation", self._validate()._asdict(), trainer.steps)
+            if trainer.steps < limit and self._trapped():
+                trainer.start_afresh()
             self._save()
         return reward
+
+    def _trapped(self) -> bool:
+        """Each attempt is given longer, so that a task that is merely slow is not starved."""
+        trainer, rows = self._trainer, zip(self._history, self._scores(), strict=True)
+        attempt = [(row["steps"], s) for row, s in rows if row["steps"] > trainer.starts[-1]]
+        patience = self._settings.patience * (len(trainer.starts) + 1) / 2
+        hopeless = trainer.mastery < _HOPE and not trainer.examples
+        return hopeless and 0 < patience <= stagnant_for(attempt)
 
     def _scores(self) -> list[Score]:
         return [Score(*(row[name] for name in Score._fields)) for row in self._history]
@@ -133,6 +144,7 @@ class TrainingRun:
             "teacher_steps": self._teacher_steps,
             "validation_steps": sum(score.scenes for score in scores) * self._arena.horizon,
             "seconds": self._seconds,
+            "fresh_starts": self._trainer.starts[1:],
             "solved_at": self._solved_at(),
             "ranges": self._trainer.randomization.ranges,
             "opened_at": self._opened_at(),

@@ -22,8 +22,7 @@ class TaskArena:
         self.horizon, self.action_size = interface.horizon, interface.action_size
         self.feature_size = self.features(probe.reset(seed=0)[0]).shape[-1]
         self.mirror = mirror_signs(interface.observes_size) if task.symmetric() else None
-        joints, square = task.start()
-        self.blank_policy = Policy((), interface, joints, expects_square=square)
+        self.blank_policy = Policy((), interface, task.start())
 
     def _env(self, worlds: int) -> GraspVectorEnv:
         if worlds not in self._envs:

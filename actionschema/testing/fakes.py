@@ -4,41 +4,32 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from actionschema.controllers import World
 from actionschema.errors import InputError, unknown
-from actionschema.geometry import Array, Pose
+from actionschema.geometry import Pose
 from actionschema.learners import Learner
 from actionschema.perception import Sighting
 from actionschema.robots import Box, Contact, JointPosition, RobotSpec, Setpoint
 from actionschema.robots.hands import GRIPPER
-from actionschema.robots.scene import Bin, Solid
+from actionschema.robots.protocol import Reading
+from actionschema.robots.scene import Bin
 from actionschema.robots.setpoints import LAWS, CartesianSetpoint
+from actionschema.robots.solids import Solid
 from actionschema.schemas import Episode, Outcome, Schema
 
 _START = Pose(np.array([0.5, 0.0, 0.26]), np.diag([-1.0, 1, -1]))
-
-
-@dataclass(frozen=True, eq=False)
-class FakeState:
-    time: float
-    joints: Array  # the hand's displacement from where it started
-    joint_velocities: Array
-    hand: Pose
-    fingers: Array
-    contacts: tuple[Contact | None, ...] = (None, None)
-    jacobian: Array = field(default_factory=lambda: np.eye(6))
-    wrench: Array = field(default_factory=lambda: np.zeros(6))
 
 
 class FakeRobot:
     """A free-floating gripper that is wherever it was last sent, and collides with nothing.
 
     Its fingers close on an object that contains the grip point, which then moves with the hand.
+    Its joints are the hand's displacement from where it started.
     It is also the pose source for its `objects`. `sent` logs setpoints; `stops` counts stops.
     """
 
@@ -47,8 +38,8 @@ class FakeRobot:
         self.spec = RobotSpec(
             tick, laws, frozenset({"contacts", "wrench"}), limits, np.zeros(6), GRIPPER
         )
-        self.state = FakeState(
-            0.0, np.zeros(6), np.zeros(6), _START, np.array(GRIPPER.open_positions)
+        self.state = Reading(
+            0.0, np.zeros(6), np.zeros(6), _START, np.eye(6), np.array(GRIPPER.open_positions)
         )
         self.objects = list(objects)
         self.sent: list[Setpoint] = []
@@ -64,6 +55,8 @@ class FakeRobot:
     def send(self, setpoint: Setpoint) -> None:
         if not isinstance(setpoint, CartesianSetpoint | JointPosition):
             raise InputError(f"A FakeRobot has no dynamics, so it cannot follow {setpoint!r}.")
+        if isinstance(setpoint, CartesianSetpoint):
+            Pose.from_matrix(setpoint.pose.matrix)
         self.sent.append(setpoint)
         before = self.state
         hand = (
@@ -87,21 +80,21 @@ class FakeRobot:
                     )
                     for side in (1, -1)
                 )
-                self.objects[index] = Sighting(hand @ local.inverse(), seen.extents)
+                self.objects[index] = replace(seen, pose=hand @ local.inverse())
                 break
         else:
             contacts = (None, None)
         velocity = before.hand.displacement_to(hand) / self.spec.tick
         time = len(self.sent) * self.spec.tick
-        self.state = FakeState(
-            time, _START.displacement_to(hand), velocity, hand, fingers, contacts
+        self.state = Reading(
+            time, _START.displacement_to(hand), velocity, hand, np.eye(6), fingers, contacts
         )
 
 
 def fake_world(*solids: Solid, tick: float = 0.05) -> World:
     """A `FakeRobot` above these objects, or above one small block."""
     resting = [
-        Sighting(solid.resting_pose(Bin().floor_height), solid.extents)
+        Sighting(solid.resting_pose(Bin().floor_height), solid.extents, shape=solid.shape)
         for solid in solids or [Box((0.04, 0.12, 0.04))]
     ]
     robot = FakeRobot(resting, tick)
