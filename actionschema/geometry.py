@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.transform import Rotation
 
 from actionschema.errors import InputError, unknown
 
@@ -17,6 +16,24 @@ Array = NDArray[Any]
 
 UP = np.array([0.0, 0.0, 1.0])
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+
+
+def _rotation_of_products() -> Array:
+    """R = (w² − v·v) I + 2 v vᵀ + 2 w [v]×, as a linear map of q qᵀ.
+
+    SciPy's conversions take over a tenth of a training run, nearly all of it in overhead.
+    """
+    eye, table = np.eye(3), np.zeros((4, 4, 3, 3))
+    table[0, 0] = eye
+    for i in range(3):
+        table[0, i + 1] = table[i + 1, 0] = np.cross(eye, eye[i])
+        for j in range(3):
+            pair = np.outer(eye[i], eye[j])
+            table[i + 1, j + 1] = pair + pair.T - eye[i, j] * eye
+    return table.reshape(16, 9)
+
+
+_TO_MATRIX, _IDENTITY = _rotation_of_products(), np.eye(4)
 
 
 def metres_in(units: str) -> float:
@@ -97,11 +114,12 @@ class Pose:
             raise InputError(f"A position must be 3 finite numbers, not {position!r}.")
         if quaternion.shape[-1:] != (4,) or not np.isfinite(quaternion).all():
             raise InputError(f"A wxyz quaternion must be 4 finite numbers, not {wxyz!r}.")
-        try:
-            rotations = Rotation.from_quat(quaternion.reshape(-1, 4), scalar_first=True)
-        except ValueError:
-            raise InputError("A wxyz quaternion cannot be zero.") from None
-        return cls(point, rotations.as_matrix().reshape(*quaternion.shape[:-1], 3, 3))
+        rows = quaternion.reshape(-1, 4)
+        products = (rows[:, :, None] * rows[:, None]).reshape(-1, 16)
+        squares = products[:, ::5].sum(axis=1, keepdims=True)
+        if not squares.all():
+            raise InputError("A wxyz quaternion cannot be zero.")
+        return cls(point, (products @ _TO_MATRIX / squares).reshape(*quaternion.shape[:-1], 3, 3))
 
     @classmethod
     def stack(cls, poses: Sequence[Pose]) -> Pose:
@@ -147,8 +165,10 @@ class Pose:
     @property
     def wxyz(self) -> Array:
         """The rotation as a quaternion with w ≥ 0."""
-        rotations = Rotation.from_matrix(self.rotation.reshape(-1, 3, 3))
-        quaternions = rotations.as_quat(canonical=True, scalar_first=True)
+        # This is 4 q qᵀ. Its row with the largest diagonal is the best conditioned multiple of q.
+        products = (self.rotation.reshape(-1, 9) @ _TO_MATRIX.T).reshape(-1, 4, 4) + _IDENTITY
+        rows = products[np.arange(len(products)), products.diagonal(0, 1, 2).argmax(axis=1)]
+        quaternions = rows / np.copysign(np.sqrt(np.square(rows).sum(axis=1)), rows[:, 0])[:, None]
         return quaternions.reshape(*self.rotation.shape[:-2], 4)
 
     @property

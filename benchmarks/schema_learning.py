@@ -1,16 +1,14 @@
 """Rebuilds every figure and plot of docs/results.md that concerns schema learning."""
 
-import argparse
 import functools
-import json
 import math
 import time
-from pathlib import Path
 
 import grasp_controller
 import numpy as np
-import synthetic
+from parts import FIGURES, main
 from problems import Situation, two_poses
+from synthetic import measure as measure_synthetic
 
 import actionschema as asc
 from actionschema.controllers import Grasp, Lift, Localize, Orient, Reach
@@ -20,7 +18,6 @@ from actionschema.studies.figures import save
 from actionschema.studies.workers import run_jobs
 
 FIRST_SEED = 300  # tuning used seeds below this
-FIGURES = Path(__file__).parent.parent / "docs" / "figures"
 
 
 def over_seeds(job, seeds, workers, *arguments):
@@ -143,7 +140,7 @@ def no_schema(workers):
     return {name: over_seeds(trials_to_master, 5, workers, arm, 300) for name, arm in arms.items()}
 
 
-def decision_cost(workers):
+def cost(workers):
     schema, draw_context, _ = two_poses(np.random.default_rng(FIRST_SEED))
     rng = np.random.default_rng(FIRST_SEED)
 
@@ -166,23 +163,13 @@ def decision_cost(workers):
     return {"mean ms, with a search": np.mean(searching), "without": np.mean(other)}
 
 
-PARTS = {
-    "roll": roll,
-    "box": box,
-    "pivot": pivot,
-    "pick": pick,
-    "no-schema": no_schema,
-    "grasp": lambda workers: grasp_controller.measure(100, 1000, workers=workers),
-    "synthetic": lambda workers: synthetic.measure(workers=workers),
-    "cost": decision_cost,
-}
+def grasp(workers):
+    return grasp_controller.measure(100, 1000, workers=workers)
+
+
+def synthetic(workers):
+    return measure_synthetic(workers=workers)
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
-    parser.add_argument("--workers", type=int, default=2)
-    arguments = parser.parse_args()
-    for part in arguments.only:
-        began = time.perf_counter()
-        result = PARTS[part](arguments.workers)
-        print(f"{part} ({time.perf_counter() - began:.0f} s): {json.dumps(result)}", flush=True)
+    main(__doc__, [roll, box, pivot, pick, no_schema, grasp, synthetic, cost])

@@ -41,6 +41,5 @@ if __name__ == "__main__":
             taken += learner.run(trial.world).succeeded
             Release().run(trial.world)
             Home().run(trial.world)
-        print(
-            f"took {taken} parts in {len(learner.trials)} tries; {Localize().run(trial.world).reason}"
-        )
+        print(f"took {taken} parts in {len(learner.trials)} tries")
+        print(Localize().run(trial.world).reason)

@@ -59,3 +59,14 @@ def test_poses_compose_invert_and_displace():
     b = Pose.from_rotation_vector((-1, 0, 2), (2, 0.1, 0.2))
     assert (a.inverse() @ (a @ b)).xyz_wxyz == pytest.approx(b.xyz_wxyz)
     assert a.displaced(a.displacement_to(b)).xyz_wxyz == pytest.approx(b.xyz_wxyz)
+
+
+def test_quaternion_conversions_agree_with_scipy_also_at_half_turns():
+    from scipy.spatial.transform import Rotation
+
+    wxyz = np.vstack([np.random.default_rng(0).normal(size=(200, 4)), np.eye(4), [0, 1, -1, 1e-9]])
+    pose = Pose.from_wxyz(np.zeros(3), wxyz)
+    assert pose.rotation == pytest.approx(Rotation.from_quat(wxyz, scalar_first=True).as_matrix())
+    along = (pose.wxyz * wxyz).sum(axis=1)
+    assert np.abs(along) == pytest.approx(np.linalg.norm(wxyz, axis=1))
+    assert (pose.wxyz[:, 0] >= 0).all()

@@ -11,7 +11,7 @@ from actionschema.perception.registration import Surface
 from actionschema.robots import Robot
 from actionschema.robots.surfaces import hand_surface, in_hand
 
-# The hand is modelled as three boxes, so smaller errors cannot be told from its true shape.
+# The hand is modelled as a few boxes, so smaller errors cannot be told from its true shape.
 MOST_OFFSET, MOST_ANGLE = 0.012, math.radians(6)
 _SEARCH = 0.05  # m around the hand
 _LEAST_POINTS = 60

@@ -65,18 +65,33 @@ def as_cloud(points: ArrayLike) -> Array:
 
 def read_cloud(path: storage.PathLike, units: str = "m") -> Array:
     """From a PLY or PCD file."""
-    file, open3d = Path(path).expanduser(), import_extra("open3d", "vision")
+    file = Path(path).expanduser()
     if (suffix := file.suffix.lower()) not in (".ply", ".pcd"):
         raise InputError(unknown("format for a cloud", suffix, (".ply", ".pcd")))
     if not file.is_file():
         raise InputError(f"There is no point cloud {file}.")
     if file.stat().st_size > 40 * MOST_POINTS:
         raise InputError(f"{file} is too large. The limit is {MOST_POINTS:,} points.")
+    points = _read_ply(file) if suffix == ".ply" else _read_pcd(file)
+    if not len(points):
+        raise InputError(f"{file} holds no points that can be read. Is it cut short?")
+    return as_cloud(points * metres_in(units))
+
+
+def _read_ply(file: Path) -> Array:
+    """Open3D would fill the rest of a file that is cut short with whatever is in memory."""
+    import trimesh
+
+    try:
+        return np.array(trimesh.load(file, "ply", process=False, skip_materials=True).vertices)
+    except (AttributeError, IndexError, KeyError, ValueError):
+        return np.empty((0, 3))
+
+
+def _read_pcd(file: Path) -> Array:
+    open3d = import_extra("open3d", "vision")
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        cloud = open3d.t.io.read_point_cloud(file, suffix[1:])
-    if cloud.is_empty():
-        raise InputError(f"{file} holds no points that Open3D can read. Is it cut short?")
-    return as_cloud(cloud.point.positions.numpy() * metres_in(units))
+        return np.array(open3d.io.read_point_cloud(file, "pcd").points)
 
 
 def finger_gap(robot: Robot) -> float:

@@ -36,6 +36,8 @@ class Surface:
 
     def __init__(self, points: Array, normals: Array) -> None:
         self.points, self.normals, self.tree = points, normals, KDTree(points)
+        # No place on the surface is farther than this from a point.
+        self.slack = 5 * float(self.tree.query(points[:200], 2)[0][:, 1].mean())
         self._open3d = import_extra("open3d", "vision")
         self._cloud = self._as_open3d(points)
         self._cloud.normals = self._open3d.utility.Vector3dVector(normals)
@@ -60,7 +62,11 @@ class Surface:
         return Pose(matrix[:3, 3].copy(), matrix[:3, :3].copy()).inverse()
 
     def gaps(self, points: Array, pose: Pose) -> Array:
-        return self.tree.query((points - pose.position) @ pose.rotation)[0]
+        """From each point to the surface, which lies between its samples too."""
+        local = (points - pose.position) @ pose.rotation
+        distances, nearest = self.tree.query(local)
+        across = ((local - self.points[nearest]) * self.normals[nearest]).sum(axis=1)
+        return np.maximum(np.abs(across), distances - self.slack / 2)
 
 
 @functools.lru_cache(32)
@@ -71,11 +77,8 @@ def _prepared(solid: Solid) -> tuple[Surface, Surface, Array]:
     spins = Rotation.from_rotvec(np.kron(np.arange(0, 180, 2)[:, None], np.eye(3)), degrees=True)
 
     def alike(turn: Array) -> bool:
-        gaps, nearest = whole.tree.query(probes @ turn.T, distance_upper_bound=_ON_SURFACE)
-        if np.isinf(gaps).any():
-            return False
-        off = ((probes @ turn.T - points[nearest]) * normals[nearest]).sum(axis=1)
-        return bool(np.quantile(np.abs(off), 0.95) < _SYMMETRY)
+        gaps = whole.gaps(probes, Pose(np.zeros(3), turn))
+        return bool(gaps.max() < whole.slack and np.quantile(gaps, 0.85) < _SYMMETRY)
 
     # An axis of revolution is one about which every turn is alike, and not only the small ones.
     by_axis = spins.as_matrix().reshape(-1, 3, 3, 3).swapaxes(0, 1)

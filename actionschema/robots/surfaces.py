@@ -8,7 +8,8 @@ from actionschema.robots.hands import HandSpec
 from actionschema.robots.solids import Box, Cylinder, Solid
 
 _POINTS = 6000
-_PALM_THICKNESS, _PALM_HEIGHT, _FINGER_WIDTH = 0.05, 0.066, 0.02  # m, as on Franka's hand
+# As on Franka's hand, in metres. Each tier of the palm is a distance back, a thickness and a height.
+_PALM, _FINGER_WIDTH = ((0.009, 0.038, 0.018), (0.027, 0.055, 0.018), (0.051, 0.063, 0.03)), 0.02
 
 
 def surface(solid: Solid) -> tuple[Array, Array]:
@@ -29,13 +30,10 @@ def surface(solid: Solid) -> tuple[Array, Array]:
 
 def hand_boxes(hand: HandSpec, gap: float) -> list[tuple[Array, Array]]:
     """The centre and size in E of the palm and of each finger, with the fingers `gap` apart."""
-    palm = (
-        (0, 0, -hand.palm_depth - _PALM_HEIGHT / 2),
-        (hand.palm_width, _PALM_THICKNESS, _PALM_HEIGHT),
-    )
+    palm = [((0, 0, -hand.palm_depth - back), (hand.palm_width, *rest)) for back, *rest in _PALM]
     size = (hand.tip_thickness, _FINGER_WIDTH, hand.palm_depth + hand.tip_reach)
     x, z = (gap + hand.tip_thickness) / 2, (hand.tip_reach - hand.palm_depth) / 2
-    boxes = (palm, ((x, 0, z), size), ((-x, 0, z), size))
+    boxes = (*palm, ((x, 0, z), size), ((-x, 0, z), size))
     return [(np.array(centre), np.array(extents)) for centre, extents in boxes]
 
 

@@ -19,14 +19,12 @@ from actionschema.policies.adapter import SkillRobot
 from actionschema.policies.grasps import grasp_margin
 from actionschema.robots import Impedance
 from actionschema.schemas import Outcome, Schema, Step
-from actionschema.schemas.trials import Stream, play
 from actionschema.studies.progress import Progress
 from actionschema.tasks import Task, reward
 from actionschema.tasks.trials import SimulatedTrial
 
-_FOUND, _MOST_TRIALS = 12, 150  # a search ends with so many successes, or so many trials
-_SHOWN = 20  # examples
-_LINGERING = 4  # steps
+_WANTED, _MOST_TRIALS = 20, 150  # successful trials, and trials of any kind
+_LINGERING = 6  # steps
 _NOISE = 0.03  # on each action, so that the policy sees corrections too
 
 
@@ -51,9 +49,8 @@ def reaching_part(schema: Schema) -> Schema:
 
 def require_teachable(schema: Schema, task: Task) -> None:
     for option in reaching_part(schema).unfolded.all_options():
-        if getattr(option.action, "laws", set()) - {Impedance.law} or isinstance(
-            option.action, Home
-        ):
+        laws = getattr(option.action, "laws", set())
+        if laws - {Impedance.law} or isinstance(option.action, Home):
             raise SchemaError(
                 f"{schema.name} cannot teach: {option.path} moves joints, and a skill's actions "
                 "move only the hand's pose."
@@ -104,15 +101,12 @@ class _Lesson:
         robot = self._trial.robot
         held = robot.object_pose().inverse() @ robot.state.hand
         self.reached = bool(reward.reached(held, self._grasp, self._rows[-1][-1]))
-        if not self.reached:
-            return Outcome(False, float(grasp_margin(held, self._grasp)), "missed the grasp")
-        # An episode does not end at the grasp, so the policy must be shown how to stay there.
-        with contextlib.suppress(OutOfTime):
-            for _ in range(_LINGERING):
-                self.world.robot.send(Impedance(robot.object_pose() @ self._grasp))
-        # A policy that copies a slow lesson runs out of time.
-        spare = 1 - (len(self._rows) - 1.5) / self._task.interface.horizon
-        return Outcome(spare > 0, spare, "" if spare > 0 else "too slow")
+        if self.reached:
+            # An episode does not end at the grasp, so the policy must be shown how to stay there.
+            with contextlib.suppress(OutOfTime):
+                for _ in range(_LINGERING):
+                    self.world.robot.send(Impedance(robot.object_pose() @ self._grasp))
+        return Outcome(self.reached, float(grasp_margin(held, self._grasp)), "missed the grasp")
 
     def recording(self) -> None:
         return None
@@ -138,10 +132,6 @@ class _Classroom:
     def describe(self) -> dict[str, Any]:
         return self.task.describe()
 
-    def void_if(self, fault: bool) -> None:
-        if fault:
-            self.lessons[-1] = (self.lessons[-1][0]._replace(actions=np.empty((0, 6))), False)
-
     @contextlib.contextmanager
     def trial(self, rng: np.random.Generator) -> Iterator[_Lesson]:
         starts = {path: setting.start for path, setting in self.task.widening.items()}
@@ -158,26 +148,13 @@ class _Classroom:
 def teach(
     schema: Schema, task: Task, seed: int, budget: int, progress: Progress
 ) -> list[tuple[Rollout, bool]]:
-    """Every trial that the teacher ran, and whether it is an example to imitate.
-
-    It searches, and then shows only its surest instantiation: the mean of several would fail.
-    """
+    """Every trial that the teacher ran, and whether it reached the grasp."""
     learner, classroom = Learner(reaching_part(schema), seed), _Classroom(task)
     lessons = classroom.lessons
-
-    def goes_on(most_trials: int, note: str) -> bool:
-        progress(f"{schema.name} teaches", len(lessons), None, note)
-        return len(lessons) < most_trials and sum(len(r.actions) for r, _ in lessons) < budget
-
-    def reached(first: int = 0) -> int:
-        return sum(arrived for _, arrived in lessons[first:])
-
-    while reached() < _FOUND and goes_on(_MOST_TRIALS, f"searching, {reached()} reached"):
-        classroom.void_if(learner.practice(classroom, 1)[0].fault)
-    searched, frozen = len(lessons), learner.freeze()
-    while reached() and reached(searched) < _SHOWN and goes_on(searched + 2 * _SHOWN, "showing"):
-        with classroom.trial(Stream.PRACTICE.generator(seed, len(lessons))) as lesson:
-            episode = play(lesson, frozen.play)
-        classroom.void_if(episode.fault)
-    first = searched if 2 * reached(searched) >= _SHOWN else 0
-    return [(r, arrived and i >= first) for i, (r, arrived) in enumerate(lessons) if len(r.actions)]
+    while len(lessons) < _MOST_TRIALS and (won := sum(ok for _, ok in lessons)) < _WANTED:
+        if sum(len(rollout.actions) for rollout, _ in lessons) >= budget:
+            break
+        progress(f"{schema.name} teaches", won, _WANTED, f"{len(lessons)} trials")
+        if learner.practice(classroom, 1)[0].fault:
+            lessons[-1] = (lessons[-1][0]._replace(actions=np.empty((0, 6))), False)
+    return [(rollout, reached) for rollout, reached in lessons if len(rollout.actions)]
