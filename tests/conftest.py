@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 # The suite runs two processes side by side, so each keeps to one thread.
@@ -21,9 +22,23 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session")
+def opengl():
+    from actionschema.errors import MissingSoftware
+    from actionschema.studies import filming
+
+    try:
+        filming.renderer().shutdown()
+    except MissingSoftware as error:
+        pytest.skip(str(error))
+
+
 @pytest.fixture
 def on_loopback():
     """Runs a command in a network of its own, from which nothing outside can be reached."""
+
+    if not (shutil.which("unshare") and shutil.which("ip")):
+        pytest.skip("needs Linux with unshare and ip")
 
     def run(command, **variables):
         prefix = [

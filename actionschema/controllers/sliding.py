@@ -132,7 +132,7 @@ def _press_on(world: World, spot: Array, grip: float) -> Outcome:
     inward = np.clip((spot - seen.pose.position[:2]) @ axis[:2], -0.012, 0.012) * axis
     goal = np.append(seen.pose.position[:2], seen.top + robot.spec.hand.tip_reach - _SINK) + inward
     over = Pose(from_above(world, goal)[1], rotation)
-    for stage in (ToPose(over, 0.008), ToPose(Pose(goal, rotation), 0.002, motion=APPROACH)):
+    for stage in (ToPose(over, 0.008), ToPose(Pose(goal, rotation), 0.0035, motion=APPROACH)):
         if outcome.succeeded:
             outcome = stage.descend(world)
     return outcome

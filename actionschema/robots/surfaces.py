@@ -8,7 +8,7 @@ from actionschema.robots.hands import HandSpec
 from actionschema.robots.solids import Box, Cylinder, Solid
 
 _POINTS = 6000
-# As on Franka's hand, in metres. Each tier of the palm is a distance back, a thickness and a height.
+# As on Franka's hand (m). Each tier of the palm is a distance back, a thickness and a height.
 _PALM, _FINGER_WIDTH = ((0.009, 0.038, 0.018), (0.027, 0.055, 0.018), (0.051, 0.063, 0.03)), 0.02
 
 

@@ -52,7 +52,7 @@ class Studio:
         if (suffix := path.suffix.lower()) not in FORMATS:
             raise InputError(unknown("video format", suffix, FORMATS))
         width = 8 * round(require_count("width", width, at_least=160) / 8)  # as H.264 needs
-        self._process = self._process or _start()
+        self._process = self._process or renderer()
         frames: list[tuple[Array, Any]] = []
         captions = []
         for robot in ticks(recording):
@@ -66,7 +66,7 @@ class Studio:
         storage.write_bytes(path, self._process.submit(_encode, shot, captions, suffix).result())
 
 
-def _start() -> Any:
+def renderer() -> Any:
     own = os.environ.get("MUJOCO_GL")
     for backend in [own] if own else ["egl", "osmesa"] if sys.platform == "linux" else [""]:
         process = loky.ProcessPoolExecutor(1, env={"MUJOCO_GL": backend})

@@ -80,7 +80,7 @@ def test_methods_can_be_pinned_named_oddly_and_the_users_own(cli):
     assert "Two methods are named" in cli("compare mine.py --method nothing --method nothing", 2)
 
 
-def test_replay_explains_and_films_an_episode(cli, monkeypatch):
+def test_replay_explains_and_films_an_episode(cli, opengl, monkeypatch):
     cli("learn pivot --trials 2 --out run")
     assert "exactly the recorded state" in cli("replay run --episode 0 --video a.mp4 --speed 20")
     assert Path("a.mp4").read_bytes()[4:8] == b"ftyp"

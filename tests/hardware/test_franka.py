@@ -58,7 +58,8 @@ def test_the_shipped_skill_lifts_the_box_through_the_safety_layer(franka, monkey
     robot, arm = franka(scene)
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
     task = task_of(robot, arm, grasps=scene.grasps, success=lambda _: lifted(Truth(arm.sim)))
-    assert asc.evaluate("occluded-grasp", task, 1).success == 1
+    (trial,) = asc.evaluate("occluded-grasp", task, 1).trials
+    assert trial.succeeded, [step.outcome.reason for step in trial.steps]
 
 
 def test_a_person_starts_and_judges_each_trial_after_a_run_in_simulation(franka, monkeypatch):

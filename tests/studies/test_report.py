@@ -40,7 +40,9 @@ def test_names_stay_text_in_csv_latex_and_svg(study):
 
 
 @pytest.mark.parametrize("width", [1280, 375])
-def test_the_report_fits_plays_and_fetches_nothing_in_a_browser(study, width):
+def test_the_report_fits_plays_and_fetches_nothing_in_a_browser(study, opengl, width):
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
     requested = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -78,7 +80,7 @@ def test_every_tested_episode_replays_exactly(study):
         replaying.find_episode(study, 4)
 
 
-def test_a_film_shows_the_wanted_grasp_in_green():
+def test_a_film_shows_the_wanted_grasp_in_green(opengl):
     asc.compare("occluded-grasp", {"a": "occluded-grasp"}, episodes=1, out="run", films=False)
     episode, recording = replaying.find_episode(Path("run"), 0)
     assert [replaying.caption(episode, s) for s in (0, episode.seconds)] == ["acted", "verdict"]

@@ -145,7 +145,7 @@ class Franka:
         self._due += tick
         time.sleep(max(self._due - time.monotonic(), 0))
         self._read()
-        self.limits.check(self.state)
+        self.limits.check(before, self.state)
 
     def _move_fingers(self, fingers: Fingers) -> None:
         width = min(float(as_vector("fingers", fingers.positions, 2).sum()), self.spec.hand.opening)

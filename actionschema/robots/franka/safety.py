@@ -29,7 +29,7 @@ class Limits:
     turn: float = 0.25  # rad, likewise
     speed: float = 0.25  # m/s
     turn_rate: float = 1.2  # rad/s
-    force: float = 40.0  # N, both asked for and sensed
+    force: float = 40.0  # N: asked for, or sensed on two ticks in a row
     joint_margin: float = 0.08  # rad
     silence: float = 0.5  # s without a new state, after which the connection counts as lost
 
@@ -62,8 +62,10 @@ class Limits:
         self._guard_joints(state, step)
         return hand.displaced(step), (float(stiffness[0]), float(stiffness[1]))
 
-    def check(self, state: Reading) -> None:
-        if (force := norm(state.wrench[:3])) > self.force:
+    def check(self, before: Reading, state: Reading) -> None:
+        # Touching something rigid makes a brief peak, so one reading may be up to twice the limit.
+        force = norm(state.wrench[:3])
+        if max(min(force, norm(before.wrench[:3])), force / 2) > self.force:
             raise SafetyStop(f"a force of {force:.0f} N is over the limit of {self.force:g} N")
         if (speed := norm(state.jacobian[:3] @ state.joint_velocities)) > _OVERSPEED * self.speed:
             raise SafetyStop(f"the hand moves at {speed:.2f} m/s, far over the limit")

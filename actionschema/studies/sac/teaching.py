@@ -49,7 +49,7 @@ def reaching_part(schema: Schema) -> Schema:
 
 def require_teachable(schema: Schema, task: Task) -> None:
     for option in reaching_part(schema).unfolded.all_options():
-        laws = getattr(option.action, "laws", set())
+        laws = option.action.laws if isinstance(option.action, RobotAction) else frozenset()
         if laws - {Impedance.law} or isinstance(option.action, Home):
             raise SchemaError(
                 f"{schema.name} cannot teach: {option.path} moves joints, and a skill's actions "

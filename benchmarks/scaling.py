@@ -1,0 +1,27 @@
+"""How much faster a study is on two workers, beside what this machine allows any two processes."""
+
+import time
+
+import actionschema as asc
+from actionschema.studies.workers import run_jobs
+
+
+def study(workers):
+    methods = {"schema": asc.tasks.load_schema("pick"), "sac": asc.SAC()}
+    asc.compare("mixed", methods, 50, seeds=range(700, 704), steps=12_800, workers=workers)
+
+
+def counting(workers):
+    list(run_jobs([lambda: sum(range(200_000_000))] * 4, workers))
+
+
+if __name__ == "__main__":
+    for work in (study, counting):
+        seconds = []
+        for workers in (1, 2):
+            began = time.perf_counter()
+            work(workers)
+            seconds.append(time.perf_counter() - began)
+        print(
+            f"{work.__name__}: {seconds[0]:.0f} s, {seconds[1]:.0f} s: {seconds[0] / seconds[1]:.2f}×"
+        )
