@@ -22,6 +22,5 @@ if __name__ == "__main__":
             began = time.perf_counter()
             work(workers)
             seconds.append(time.perf_counter() - began)
-        print(
-            f"{work.__name__}: {seconds[0]:.0f} s, {seconds[1]:.0f} s: {seconds[0] / seconds[1]:.2f}×"
-        )
+        one, two = seconds
+        print(f"{work.__name__}: {one:.0f} s and {two:.0f} s, {one / two:.2f}×")

@@ -96,6 +96,8 @@ def own_task(source: str, stored: Learner | Policy) -> Task:
     described = stored.task if isinstance(stored, Learner) else stored.training.get("task")
     if described is None:
         raise InputError(f"{source} names no task. Give one with --task.")
+    if described.get("gym"):
+        raise InputError(f"{source} was trained on {described['name']}, which has no robot to test.")
     if source in shipped_policies():
         return catalog.load(described["name"])
     return catalog.load_described(described)
