@@ -1,7 +1,6 @@
 """Reads a user's grasps: a CSV table with named columns, or an N × 4 × 4 .npy array."""
 
 import csv
-import io
 import math
 import re
 from pathlib import Path
@@ -46,13 +45,16 @@ def load_grasps(path: storage.PathLike, units: str = "m", depth: float = 0.0) ->
 
 
 def _table(text: str) -> list[list[float]]:
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
-    names = [re.sub(r"[\s_]", "", cell).lower() for cell in (rows[0][1] if rows else [])]
+    lines = text.splitlines() or [""]
+    # A title or a comment may come before the heading.
+    first = next((i for i, line in enumerate(lines) if re.search(r"(?i)\bq_?z\b", line)), 0)
+    delimiter = max(",;\t", key=lines[first].count)
+    reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
+    rows = [(first + reader.line_num, row) for row in reader if any(map(str.strip, row))]
+    names = [re.sub(r"[\s_#]", "", cell).lower() for cell in (rows[0][1] if rows else [])]
     if any(names.count(name) != 1 for name in _COLUMNS):
         raise InputError(
-            f"the first row must name {', '.join(_COLUMNS)} once. It has: {', '.join(names)}."
+            f"the heading must name {', '.join(_COLUMNS)} once. It has: {', '.join(names)}."
         )
     for line, row in rows[1:]:
         if any(cell.strip() for cell in row[len(names) :]):

@@ -17,8 +17,8 @@ def probe() -> None:
     mujoco.Renderer(mujoco.MjModel.from_xml_string("<mujoco/>"), 8, 8).close()
 
 
-def dress(model: Any, looked_at: Array, camera: Any) -> None:
-    """Colours, light and a viewpoint. None of them affects the physics."""
+def dress(model: Any) -> None:
+    """Colours and light, for a model that will be simulated no further."""
     for index in range(model.ngeom):
         geom = model.geom(index)
         for prefix, colour in {
@@ -32,6 +32,9 @@ def dress(model: Any, looked_at: Array, camera: Any) -> None:
     model.geom("table").size[:2], model.vis.map.zfar = 0, 200  # endless, so that no sky shows
     model.vis.headlight.ambient, model.vis.headlight.diffuse = [0.42] * 3, [0.6] * 3
     model.vis.headlight.specular = [0.05] * 3
+
+
+def aim(camera: Any, looked_at: Array) -> None:
     camera.lookat, camera.distance, camera.azimuth, camera.elevation = looked_at, 0.95, 112, -26
 
 
@@ -59,7 +62,8 @@ def pictures(
 ) -> Iterator[Array]:
     """One for each pair of joint positions and grasps to mark."""
     height, data, camera = width * 3 // 4, mujoco.MjData(model), mujoco.MjvCamera()
-    dress(model, looked_at, camera)
+    dress(model)
+    aim(camera, looked_at)
     model.vis.global_.offwidth, model.vis.global_.offheight = width, height
     with mujoco.Renderer(model, height, width) as renderer:
         for positions, grasps in frames:

@@ -97,7 +97,9 @@ def own_task(source: str, stored: Learner | Policy) -> Task:
     if described is None:
         raise InputError(f"{source} names no task. Give one with --task.")
     if described.get("gym"):
-        raise InputError(f"{source} was trained on {described['name']}, which has no robot to test.")
+        raise InputError(
+            f"{source} was trained on {described['name']}, which has no robot to test."
+        )
     if source in shipped_policies():
         return catalog.load(described["name"])
     return catalog.load_described(described)

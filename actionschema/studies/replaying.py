@@ -133,10 +133,11 @@ def watch(recording: Recording, speed: float) -> None:
     for robot in ticks(recording):
         frames.append((robot.simulation.qpos[0].copy(), marked_grasps(robot)))
     model = robot.simulation.models[0]
+    rendering.dress(model)
     data, began = mujoco.MjData(model), time.monotonic()
     with mujoco.viewer.launch_passive(model, data, show_right_ui=False) as viewer:
         with viewer.lock():
-            rendering.dress(model, looked_at(robot), viewer.cam)
+            rendering.aim(viewer.cam, looked_at(robot))
         while viewer.is_running():
             tick = int((time.monotonic() - began) * speed / recording.tick)
             with viewer.lock():

@@ -8,19 +8,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+_FEW = 10  # of the rarer outcome, below which the seeds' spread says little
 
-def wilson_interval(successes: int, episodes: int) -> tuple[float, float]:
-    low, high = stats.binomtest(successes, episodes).proportion_ci(method="wilson")
+
+def _floor_level(rare: int, by_seed: ArrayLike) -> float:
+    """Of the interval over episodes that one over seeds may not be narrower than.
+
+    Seeds that happen to agree give a t interval of no width. Where the t interval can be trusted,
+    a floor at the full 95% would raise the coverage above 98%.
+    """
+    return 0.95 if rare < _FEW or np.ptp(np.asarray(by_seed)) < 1e-12 else 0.8
+
+
+def wilson_interval(successes: int, episodes: int, level: float = 0.95) -> tuple[float, float]:
+    low, high = stats.binomtest(successes, episodes).proportion_ci(level, method="wilson")
     return float(low), float(high)
 
 
 def seed_interval(successes: Sequence[int], episodes: int) -> tuple[float, float]:
-    """Over separately trained seeds, each tested on `episodes` scenes. The seed is the unit.
-
-    Seeds that happen to agree would give a t interval of no width, so it is never narrower than
-    the pooled episodes allow.
-    """
-    low, high = wilson_interval(sum(successes), episodes * len(successes))
+    """Over separately trained seeds, each tested on `episodes` scenes. The seed is the unit."""
+    won, total = sum(successes), episodes * len(successes)
+    low, high = wilson_interval(won, total, _floor_level(min(won, total - won), successes))
     if len(successes) == 1:
         return low, high
     rates = np.divide(successes, episodes)
@@ -42,18 +50,18 @@ class Difference(NamedTuple):
 def paired_difference(first: ArrayLike, second: ArrayLike) -> Difference:
     """From outcomes on the same scenes, (seeds, scenes) each.
 
-    As for `seed_interval`, the evidence of the seeds or of the scenes counts, whichever is weaker.
+    The evidence of the seeds or of the scenes counts, whichever is weaker.
     """
     gaps = np.subtract(first, second, dtype=float)
     wins, losses, mean = int((gaps > 0).sum()), int((gaps < 0).sum()), float(gaps.mean())
     # Agresti and Min (2005): half a pair is added to each of the four cells.
-    pairs = gaps.size + 2
+    pairs, by_seed = gaps.size + 2, gaps.mean(axis=1)
     centre = (wins - losses) / pairs
-    half = stats.norm.ppf(0.975) * math.sqrt(((wins + losses + 1) / pairs - centre**2) / pairs)
+    half = stats.norm.ppf(0.5 + _floor_level(wins + losses, by_seed) / 2)
+    half *= math.sqrt(((wins + losses + 1) / pairs - centre**2) / pairs)
     low, high = centre - half, centre + half
     chance = stats.beta.sf(0.5, wins + 1, losses + 1)
     p_value = stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
-    by_seed = gaps.mean(axis=1)
     if np.ptp(by_seed) > 1e-12:
         test = stats.ttest_1samp(by_seed, 0)
         over_seeds = test.confidence_interval()

@@ -18,6 +18,7 @@ def loaded(content, name="grasps.csv", **options):
     "text",
     [
         CLEAN,
+        "sep=,\nMy grasps\n# " + CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").upper(),

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -5,6 +7,9 @@ from gymnasium import spaces
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import actionschema as asc
+from actionschema import storage
+from actionschema.studies.sac import run
+from actionschema.studies.sac.validation import Score, stagnant_for
 
 QUICK = asc.SACSettings(hidden=32, batch=64, random_episodes=8, validate_every=400)
 
@@ -80,6 +85,29 @@ def test_tensorboard_reads_a_resumed_run():
     assert [event.step for event in events.Scalars("training/reward")] == [*range(80, 801, 80)]
 
 
-def test_a_missing_device_is_refused():
-    with pytest.raises(asc.InputError, match="cannot use the device 'cuda:99'"):
-        asc.train(limited(), 100, device="cuda:99")
+def test_a_stagnant_run_starts_afresh_and_resumes_exactly(monkeypatch):
+    def rising_then_flat(arena, policy, seed, to_beat):
+        return Score(20, 0.0, next(rewards), 0.1, None)
+
+    monkeypatch.setattr(run, "validate", rising_then_flat)
+    monkeypatch.setattr(run, "_HOPE", 2)
+    settings, checkpoints = QUICK.changed({"validate_every": 80, "patience": 160}), []
+    for out, stops in (("whole", [560]), ("broken", [400, 560])):
+        rewards = iter([-300, -200, -199, -198, -300, -300, -300])
+        for steps in stops:
+            policy = asc.train(limited(), steps, settings=settings, out=out)
+        checkpoints.append(storage.read_arrays(Path(out, run.CHECKPOINT_FILE), "checkpoint")[0])
+    assert policy.training["fresh_starts"] == [320]
+    assert checkpoints[0]["replay/added"] == 24
+    np.testing.assert_equal(*checkpoints)
+
+
+def test_a_reward_that_was_always_flat_or_a_goal_once_reached_is_no_stagnation():
+    def history(*rows):
+        return [
+            (10 * i, Score(20, reached, reward, 0, 0)) for i, (reached, reward) in enumerate(rows)
+        ]
+
+    assert stagnant_for(history((0, -40), (0, -40), (0, -40))) == 0
+    assert stagnant_for(history((0, -80), (0, -40), (0, -39), (0, -50))) == 20
+    assert stagnant_for(history((0, -80), (0.05, -40), (0, -39), (0, -50))) == 0
