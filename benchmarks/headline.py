@@ -37,7 +37,7 @@ def mixed(workers):
 
 
 def any_side(workers):
-    return study("any-side", "any-side", 100, workers)
+    return study("any-side", "any-side", 60, workers)
 
 
 if __name__ == "__main__":

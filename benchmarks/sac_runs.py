@@ -13,6 +13,8 @@ FOLDER = Path(os.environ.get("BENCH_RUNS", Path(__file__).parent.parent / "runs"
 FIRST_SEED = 700  # tuning used seeds below this
 WIDE = asc.SACSettings(hidden=256)
 PATIENT = WIDE.changed({"updates_per_step": 0.5, "patience": 32_000})
+# For episodes that are 4.5 times as long.
+LONG = asc.SACSettings(validate_every=28_800, patience=86_400)
 FRONT, SIDE = asc.Widening(1, 2, start=1.5, step=0.25), asc.Widening(2, 3, start=2.5, step=0.25)
 
 
@@ -47,7 +49,7 @@ RECIPES = {
     **{name: Recipe(3, 100_000, occluded(**change)) for name, change in ABLATIONS.items()},
     "mixed": Recipe(5, 100_000, asc.tasks.load("mixed")),
     "mixed-taught": Recipe(5, 100_000, asc.tasks.load("mixed"), "pick"),
-    "any-side": Recipe(5, 100_000, asc.tasks.load("any-side")),
+    "any-side": Recipe(5, 100_000, asc.tasks.load("any-side"), None, LONG),
 }
 
 
