@@ -24,6 +24,7 @@ class Recipe(NamedTuple):
     task: asc.Task
     teacher: str | None = None
     settings: asc.SACSettings = asc.SACSettings()
+    until_solved: bool = True
 
 
 def occluded(**settings):
@@ -42,7 +43,7 @@ RECIPES = {
     "occluded-grasp": Recipe(5, 150_000, occluded()),
     "occluded-grasp-taught": Recipe(5, 100_000, occluded(), "pivot"),
     "randomized": Recipe(1, 300_000, occluded().randomized(), None, WIDE),
-    "randomized-taught": Recipe(1, 200_000, occluded().randomized(), "pivot", WIDE),
+    "randomized-taught": Recipe(1, 140_000, occluded().randomized(), "pivot", WIDE, False),
     "front": Recipe(1, 200_000, occluded(grasp_id=FRONT), "pivot", WIDE),
     "side": Recipe(1, 200_000, occluded(grasp_id=SIDE), None, PATIENT),
     "all-grasps": Recipe(1, 200_000, occluded(grasp_id=asc.Range(0, 4)), None, PATIENT),
@@ -58,15 +59,22 @@ def folder(name, seed="{seed}"):
 
 
 def _policy(name, seed):
-    _, steps, task, teacher, settings = RECIPES[name]
+    _, steps, task, teacher, settings, until_solved = RECIPES[name]
     out = folder(name, seed)
     if (out / "policy.safetensors").exists():
         policy = asc.Policy.load(out)
-        if policy.training["solved_at"] or policy.training["steps"] >= steps:
+        if (until_solved and policy.training["solved_at"]) or policy.training["steps"] >= steps:
             return policy
     schema = teacher and asc.tasks.load_schema(teacher)
     return asc.train(
-        task, steps, seed, teacher=schema, settings=settings, until_solved=True, out=out, workers=1
+        task,
+        steps,
+        seed,
+        teacher=schema,
+        settings=settings,
+        until_solved=until_solved,
+        out=out,
+        workers=1,
     )
 
 

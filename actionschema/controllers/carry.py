@@ -20,6 +20,9 @@ from actionschema.schemas import Outcome
 
 _ELONGATED = 1.5  # the eccentricity below which a blob's axis says nothing
 _CARRYING = Drive(speed=0.15)
+# An object that the grip has pressed against a wall comes free with a jerk. The leash still bounds
+# a steady pull, at about 40 N.
+_LIFTING = Drive(speed=0.15, force_limit=80)
 
 
 def _in_hand(world: World) -> Sighting:
@@ -75,7 +78,7 @@ class Lift(RobotAction):
         start, before = robot.state.hand.position, _in_hand(world)
         outward = start * (1, 1, 0) / norm(start[:2])
         goal = start + self.height * UP - self.back * outward
-        moved = ToPosition(goal, 0.01, _CARRYING).descend(world)
+        moved = ToPosition(goal, 0.01, _LIFTING).descend(world)
         after = _in_hand(world)
         swung, slipped = _swing(before, after), float(before.pose.distance_to(after.pose))
         loads = {
