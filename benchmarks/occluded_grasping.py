@@ -11,6 +11,7 @@ import actionschema as asc
 from actionschema.controllers import Skill
 from actionschema.policies.grasps import side_grasp
 from actionschema.policies.selection import RULES
+from actionschema.studies.evaluating import Evaluation
 from actionschema.studies.figures import save, styled
 from actionschema.studies.open_loop import open_loop
 from actionschema.studies.workers import run_jobs
@@ -130,6 +131,20 @@ def selection(workers):
     return table
 
 
+def practise_any_side(seed):
+    learner = asc.Learner(asc.tasks.load_schema("any-side"), seed)
+    learner.practice(asc.tasks.load("any-side"), 60)
+    return asc.evaluate(learner, "any-side", 60, seed)
+
+
+def any_side(workers):
+    jobs = [functools.partial(practise_any_side, FIRST_SEED + seed) for seed in range(5)]
+    found = list(run_jobs(jobs, workers))
+    pooled = Evaluation([trial for evaluation in found for trial in evaluation.trials])
+    by_seed, seconds = [each.success for each in found], [t.seconds for t in pooled.trials]
+    return {**pooled.summary(), "by seed": by_seed, "seconds": [np.mean(seconds), max(seconds)]}
+
+
 def ablations(workers):
     with styled(6.4, 3.8) as figure:
         axes = figure.subplots()
@@ -192,5 +207,16 @@ def generalization(workers):
 
 if __name__ == "__main__":
     main(
-        __doc__, [solving, randomized, boxes, shipped, grasps, selection, ablations, generalization]
+        __doc__,
+        [
+            solving,
+            randomized,
+            boxes,
+            shipped,
+            grasps,
+            selection,
+            any_side,
+            ablations,
+            generalization,
+        ],
     )

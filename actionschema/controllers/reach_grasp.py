@@ -20,6 +20,7 @@ from actionschema.policies.grasps import NEAR_SIDE, side_grasp
 from actionschema.schemas import Outcome
 
 _AMPLE_CLEARANCE = 0.04  # m
+_TOPPLING = 0.4  # rad
 
 
 class ReachGrasp(Controller):
@@ -55,7 +56,9 @@ class ReachGrasp(Controller):
         approach = grasp.rotation[:, 2]
         depth = np.abs(approach) @ seen.extents / 2 + approach @ grasp.position
         clearance = self.standoff - float(depth) - world.robot.spec.hand.tip_reach
-        return Outcome(True, min(max(clearance / _AMPLE_CLEARANCE, 0.05), 1))
+        # Nor of how nearly a box that was let go of fell the other way.
+        steadiness = 1 - float(seen.pose.angle_to(tracked(world).pose)) / _TOPPLING
+        return Outcome(True, max(min(clearance / _AMPLE_CLEARANCE, steadiness), 0.05))
 
 
 def _wanted_grasp(world: World) -> Pose:

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+import actionschema as asc
 from actionschema import Bin, Box, Cylinder, Pose, Scene, Task, tasks
 from actionschema.controllers import (
     Beside,
@@ -172,6 +173,18 @@ def test_the_skill_is_a_reach_from_any_posture():
     with trial_of("mixed", kind="flat") as trial:
         assert run(trial, Localize(), Skill.load("occluded-grasp"), Grasp(), Lift()).succeeded
         assert trial.judge().succeeded
+
+
+def test_reaching_the_grasp_has_less_margin_when_the_box_nearly_fell_back():
+    def margin(angle):
+        pivot = {"angle": angle, "push": 18, "speed": 0.08}
+        choices = {f"pivoted.{name}": value for name, value in pivot.items()}
+        choices |= {"beside.height": 0.35, "beside.tilt": 0.1, "around.standoff": 0.09}
+        schema = asc.tasks.load_schema("pivot").fix({f"reached.{k}": v for k, v in choices.items()})
+        (trial,) = asc.evaluate(schema, "occluded-grasp", 1).trials
+        return trial.steps[4].outcome.margin
+
+    assert 0 < margin(1.3) < margin(1.55) - 0.3
 
 
 def test_reaching_the_grasp_has_less_margin_when_the_fingertips_barely_clear_the_box():
