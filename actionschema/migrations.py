@@ -20,7 +20,7 @@ _SAC_OF_FORMAT_1 = {
     "taught_steps": 20_000,
 }
 # A shipped skill is named by its checksum. A run that used a retired one goes on with its heir.
-_RETRAINED_SKILLS = {"occluded-grasp#13dfaa56": "occluded-grasp#2b6d8608"}
+_RETRAINED_SKILLS = {"occluded-grasp#13dfaa56": "occluded-grasp#1aa97ef9"}
 
 
 def upgraded(document: Document) -> Document:

@@ -51,8 +51,8 @@ def icp(workers):
     """Every frame that the skill and the lift take, against the simulator's own pose."""
     task, method = asc.tasks.load("occluded-grasp", sensing="icp"), as_method("occluded-grasp")
     frames, lifts = [], []
-    for index in range(50):
-        with task.trial(np.random.default_rng([SEED, index])) as trial:
+    for index in range(100):
+        with task.trial(np.random.default_rng([SEED + 1, index])) as trial:
             trial.world.poses.locate = watched(trial, frames)
             lifts.append(method.play(trial, index).succeeded)
     found = [frame for frame in frames if frame]
@@ -63,7 +63,7 @@ def icp(workers):
         "worst mm and degrees": [mm.max(), degrees.max()],
         "ms a frame: median, 99th percentile": np.percentile(ms, [50, 99]),
         "lifted": np.mean(lifts),
-        "with true poses": asc.evaluate(method, "occluded-grasp", 50, SEED).success,
+        "with true poses": asc.evaluate(method, "occluded-grasp", 100, SEED + 1).success,
     }
 
 

@@ -15,6 +15,7 @@ from actionschema.robots.solids import Solid
 from actionschema.robots.surfaces import surface
 
 GOOD_FIT = 0.8  # of the points, within `_ON_SURFACE`
+_SURE = 0.95  # a tracked fit that scores less must beat a global one
 _ON_SURFACE = 0.006  # m
 _SEEN_SHARE = 0.2  # of the surface, in a first fit: a scrap of cloud fits anywhere on an object
 _NEARBY = 0.06  # m from where the object last was; what lies farther is something else
@@ -29,6 +30,10 @@ class Fit(NamedTuple):
     pose: Pose | None  # of the object's centre, or None if the fit cannot be trusted
     score: float  # the share of the points that lie on the object
     trouble: str = ""
+
+
+def _merit(fit: Fit) -> tuple[bool, float]:
+    return fit.pose is not None, fit.score
 
 
 class Surface:
@@ -100,8 +105,9 @@ class Tracker:
         """`floor` is the plane (n, d) that the object cannot be below."""
         last = self._last
         fit = None if last is None else self._tracked(points, last)
-        if fit is None or fit.pose is None:
-            fit = self._search(points, floor)
+        # When a flat object drops, its underside can settle on the top's points with a fair score.
+        if fit is None or fit.score < _SURE:
+            fit = max(filter(None, (self._search(points, floor), fit)), key=_merit)
         if fit.pose is None:
             return fit
         # Of the poses that look the same, the nearest to the last one, or at first to upright.
@@ -148,7 +154,7 @@ class Tracker:
             if fit.pose and (seen < _SEEN_SHARE or _sunk(model, floor) > 2 * _ON_SURFACE):
                 fit = Fit(None, fit.score, f"too little of the object is seen: score {seen:.2f}")
             fits.append(fit)
-        return max(fits, key=lambda fit: (fit.pose is not None, fit.score))
+        return max(fits, key=_merit)
 
     def _starts(self, blob: Array) -> list[Pose]:
         starts: list[Pose] = []

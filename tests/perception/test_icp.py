@@ -63,6 +63,17 @@ def test_a_users_camera_is_read_and_the_hand_over_the_object_is_masked():
     assert_near(seen.pose, robot.object_pose())
 
 
+def test_a_box_that_drops_is_not_left_lying_on_its_own_top():
+    robot = SimulatedRobot(asc.Scene([asc.Box((0.15, 0.2, 0.05), at=(0.645, 0))]))
+    source = ICP()(robot)
+    source.locate()
+    for height in (0.145, 0.09):
+        robot.simulation.object_xyz_wxyz()[0, 2] = height
+        robot.simulation.qvel[0, -4] = 0.25  # so that it is where it was put, a tick later
+        robot.wait()
+        assert_near(source.locate()[0].pose, robot.object_pose())
+
+
 def test_a_cylinder_does_not_spin_between_frames():
     robot = SimulatedRobot(asc.Scene([asc.Cylinder(0.03, 0.1, at=(0.5, 0.1))]))
     source, poses = ICP()(robot), []
