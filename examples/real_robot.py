@@ -29,7 +29,8 @@ def capture() -> DepthFrame:
 
 robot = asc.Franka.franky(
     os.environ.get("FRANKA_ADDRESS"),
-    limits=asc.Limits(workspace_low=(0.35, -0.22, 0.07), workspace_high=(0.76, 0.22, 0.45)),
+    # The box wedges against the wall as it turns, which can take more than the default 40 N.
+    limits=asc.Limits((0.35, -0.22, 0.07), (0.76, 0.22, 0.45), force=60),
     dry_run="DRY_RUN" in os.environ,
 )
 task = asc.tasks.on_hardware(robot, ICP(box, capture), grasps=[side_grasp(box.extents, 1.5)])

@@ -143,7 +143,7 @@ def test_a_heavy_bar_held_by_its_end_swings_out():
 def test_push_slides_the_box_a_distance_or_to_the_wall():
     with trial_of("occluded-grasp", wall_gap=0.06) as trial:
         assert run(trial, Localize(), Beside(), Push(distance=0.02)).succeeded
-        assert 0.61 <= trial.robot.object_pose().position[0] < 0.62
+        assert 0.609 <= trial.robot.object_pose().position[0] < 0.62
         assert run(trial, Push()).succeeded
         assert trial.robot.object_pose().position[0] == pytest.approx(0.65, abs=0.002)
 

@@ -55,7 +55,7 @@ def test_frankapy_conforms_and_gives_ctrl_c_back(franka):
 
 def test_the_shipped_skill_lifts_the_box_through_the_safety_layer(franka, monkeypatch):
     scene = asc.tasks.load("occluded-grasp").draw(np.random.default_rng(0))
-    robot, arm = franka(scene)
+    robot, arm = franka(scene, limits=asc.Limits(force=60))
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n"))
     task = task_of(robot, arm, grasps=scene.grasps, success=lambda _: lifted(Truth(arm.sim)))
     (trial,) = asc.evaluate("occluded-grasp", task, 1).trials

@@ -24,6 +24,7 @@ def sampled(rollout, relabel_share):
     """Transitions whose features are just the step's number and the goal."""
     numbered = rollout._replace(observations=np.arange(41.0)[:, None])
     problem = SimpleNamespace(
+        mirror=None,
         features=lambda seen: np.hstack([seen["observation"], seen["desired_goal"]]),
         reward=TaskArena(tasks.load("occluded-grasp"), 1).reward,
     )

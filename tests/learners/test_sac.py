@@ -74,7 +74,9 @@ def test_the_agent_finds_the_best_action_of_a_one_step_problem():
         hidden=32, batch=64, discount=0, novelty=0, relabel_share=0, reward_scale=1
     )
     problem = SimpleNamespace(
-        features=lambda seen: seen["desired_goal"], reward=lambda a, g, _: -np.abs(a - g)[..., 0]
+        mirror=None,
+        features=lambda seen: seen["desired_goal"],
+        reward=lambda a, g, _: -np.abs(a - g)[..., 0],
     )
     replay, agent = Replay(problem, settings, horizon=1), Agent(1, 1, settings, seed=0)
     for goal, action in rng.uniform(-1, 1, (500, 2, 1)):
