@@ -45,8 +45,9 @@ def measure_hand(
     opened: list[Array], closed: list[Array], palm: Array, travels: list[tuple[float, float]]
 ) -> HandSpec:
     """From outlines in E: of each finger, the one on the +x side first, and of the rest."""
-    first, second = (points[points[:, 2] > points[:, 2].max() - _TIP, 0] for points in opened)
+    first, second, *shut = (own[own[:, 2] > own[:, 2].max() - _TIP, 0] for own in opened + closed)
     opening = float(first.min() - second.max())
+    stroke = opening - float(np.clip(shut[0].min() - shut[1].max(), 0, opening / 2))
     if opening < 0.005:
         raise InputError(
             f"With its fingers open, this gripper's gap is {1000 * opening:.0f} mm. Give each "
@@ -63,7 +64,7 @@ def measure_hand(
         palm_depth=float(-palm[:, 2].max()),
         palm_width=float(np.ptp(np.vstack([palm, *opened])[:, 0])),
         max_force=70.0,
-        lever=opening / 2 / abs(starts[0] - ends[0]),
+        lever=stroke / 2 / abs(starts[0] - ends[0]),
     )
 
 

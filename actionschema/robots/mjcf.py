@@ -61,7 +61,8 @@ def imported(arm: Arm) -> Imported:
         outline(model, opened, np.flatnonzero(model.body_weldid == wrist), frame),
         list(arm.fingers.values()),
     )
-    levers = [hand.opening / len(arm.fingers) / abs(a - b) for a, b in arm.fingers.values()]
+    travels = [abs(start - end) for start, end in arm.fingers.values()]
+    levers = [2 * hand.lever * travels[0] / len(travels) / travel for travel in travels]
     robot = RobotModel(
         arm.name,
         functools.partial(_build, arm, mount, levers, pads),

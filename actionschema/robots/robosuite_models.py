@@ -70,6 +70,10 @@ def arm(robot: str, gripper: str = "default") -> Arm:
     model.add_gripper(hand, model.eef_name["right"])
     world.merge(model)
     ranges = np.array([motor.get("ctrlrange").split() for motor in motors], dtype=float)
+    # Sawyer's motors can be sent farther than its finger joints go.
+    joints = [hand.worldbody.find(f".//joint[@name='{motor.get('joint')}']") for motor in motors]
+    stops = np.array([joint.get("range").split() for joint in joints], dtype=float)
+    ranges = ranges.clip(stops[:, :1], stops[:, 1:])
     # Its closing action drives each motor toward one end of its range.
     closes_upward = hand.format_action(np.ones(hand.dof)) > 0
     ends = np.where(closes_upward[:, None], ranges, ranges[:, ::-1])

@@ -107,7 +107,7 @@ def it_moves_along_and_about_the_base_axes_as_its_jacobian_says(robot: Robot) ->
         predicted = (before.jacobian + after.jacobian) / 2 @ (after.joints - before.joints)
         mm, degrees = _gap(before.hand.displaced(predicted), after.hand)
         _require(mm < 4 and degrees < 2, f"its Jacobian is off by {mm:.0f} mm and {degrees:.0f}°")
-    Move(start).run(_world(robot))
+        Move(start).run(_world(robot))
 
 
 @_check
