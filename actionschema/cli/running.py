@@ -169,7 +169,9 @@ def evaluate(
         chosen = _task(task or methods.own_task(method, stored), physics, settings)
         tested: Any = Skill(stored, selection) if selection else stored  # type: ignore[arg-type]
         if open_loop:
-            tested = blind.open_loop(tested, methods.own_task(method, stored))
+            # It is recorded from the start that it will be played from.
+            start = {key: value for key, value in chosen.settings.items() if key == "joint_noise"}
+            tested = blind.open_loop(tested, methods.own_task(method, stored).configured(**start))
         result = evaluating.evaluate(
             tested,
             chosen.randomized() if randomize else chosen,

@@ -90,6 +90,12 @@ def test_replay_explains_and_films_an_episode(cli, opengl, monkeypatch):
     assert "needs a display" in cli("replay run --watch", 2)
 
 
+def test_evaluate_plays_a_skill_open_loop_or_by_another_rule(cli):
+    line = "evaluate occluded-grasp --open-loop --set joint_noise=0 --episodes 1 --json"
+    assert cli(line)["success"] == 1
+    assert "pose-diff" in cli("evaluate front-grasps --selection nearest", 2)
+
+
 def test_train_then_evaluate(cli):
     result = cli(
         "train occluded-grasp --steps 80 --sac worlds=2 --set mass=0.1..0.2 --out run --json"
