@@ -32,7 +32,7 @@ class RobosuiteRobot:
             )
         own = env.robots[0]
         arm = robosuite_models.arm(own.name, type(own.gripper["right"]).__name__)
-        imported, self._env = mjcf.imported(arm), env
+        imported = mjcf.imported(arm)
         self._model, self._data = model, data = env.sim.model._model, env.sim.data._data
         if [model.joint(name).id for name in arm.joints] != list(range(len(arm.joints))):
             raise InputError("The arm must stand on a fixed base.")
