@@ -36,6 +36,15 @@ def _rotation_of_products() -> Array:
 _TO_MATRIX, _IDENTITY = _rotation_of_products(), np.eye(4)
 
 
+def _matrices(wxyz: Array) -> Array:
+    rows = wxyz.reshape(-1, 4)
+    products = (rows[:, :, None] * rows[:, None]).reshape(-1, 16)
+    squares = products[:, ::5].sum(axis=1, keepdims=True)
+    if not squares.all():
+        raise InputError("A wxyz quaternion cannot be zero.")
+    return (products @ _TO_MATRIX / squares).reshape(*wxyz.shape[:-1], 3, 3)
+
+
 def metres_in(units: str) -> float:
     if units not in _METRES:
         raise InputError(unknown("units", units, _METRES))
@@ -114,12 +123,7 @@ class Pose:
             raise InputError(f"A position must be 3 finite numbers, not {position!r}.")
         if quaternion.shape[-1:] != (4,) or not np.isfinite(quaternion).all():
             raise InputError(f"A wxyz quaternion must be 4 finite numbers, not {wxyz!r}.")
-        rows = quaternion.reshape(-1, 4)
-        products = (rows[:, :, None] * rows[:, None]).reshape(-1, 16)
-        squares = products[:, ::5].sum(axis=1, keepdims=True)
-        if not squares.all():
-            raise InputError("A wxyz quaternion cannot be zero.")
-        return cls(point, (products @ _TO_MATRIX / squares).reshape(*quaternion.shape[:-1], 3, 3))
+        return cls(point, _matrices(quaternion))
 
     @classmethod
     def stack(cls, poses: Sequence[Pose]) -> Pose:
@@ -200,6 +204,11 @@ class Pose:
         return np.concatenate([other.position - self.position, turn])
 
     def displaced(self, displacement: Array) -> Pose:
-        """The inverse of `displacement_to`."""
-        turn = rotation_matrix(displacement[3:])
-        return Pose(self.position + displacement[:3], turn @ self.rotation)
+        """The inverse of `displacement_to`. A stack takes a row of six for each pose."""
+        if displacement.ndim == 1:
+            turn = rotation_matrix(displacement[3:])
+        else:
+            vectors = displacement[:, 3:]
+            angles = np.sqrt(np.square(vectors).sum(axis=1, keepdims=True)) + 1e-300
+            turn = _matrices(np.hstack([np.cos(angles / 2), np.sin(angles / 2) / angles * vectors]))
+        return Pose(self.position + displacement[..., :3], turn @ self.rotation)

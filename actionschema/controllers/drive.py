@@ -36,6 +36,7 @@ class Driver:
         self.lag = float(lags[0])
         self._leashes = (lags * (drive.speed, drive.turn_rate)).tolist()
         self._posture = robot.state.joints if shaped else None
+        self._ends = robot.spec.joint_limits.tolist()
         self._feels = "wrench" in robot.spec.sensors
         self._initial_force = norm(robot.state.wrench[:3]) if self._feels else 0.0
         self.target: Pose = robot.state.hand
@@ -52,16 +53,19 @@ class Driver:
 
     def obstruction(self) -> str | None:
         """Why it is unsafe to go on, if it is."""
-        state, limits = self._robot.state, self._robot.spec.joint_limits
+        state = self._robot.state
         if self._feels:
             force = norm(state.wrench[:3])
             if force - self._initial_force > self._drive.force_limit:
                 return f"blocked by a force of {force:.0f} N"
-        # Where each joint would come to rest if it were stopped now.
-        ahead = state.joints + 0.15 * state.joint_velocities
-        room = np.where(state.joint_velocities > 0, limits[:, 1] - ahead, ahead - limits[:, 0])
-        closing = (room < 0.03) & (np.abs(state.joint_velocities) > 0.02)
-        return f"joint {closing.argmax() + 1} is at its limit" if closing.any() else None
+        joints = zip(
+            state.joints.tolist(), state.joint_velocities.tolist(), self._ends, strict=True
+        )
+        for number, (angle, speed, (low, high)) in enumerate(joints, start=1):
+            ahead = angle + 0.15 * speed  # where it would come to rest if it were stopped now
+            if abs(speed) > 0.02 and (high - ahead if speed > 0 else ahead - low) < 0.03:
+                return f"joint {number} is at its limit"
+        return None
 
 
 def stay(robot: Robot, pose: Pose, fingers: Fingers | None = None) -> Setpoint:

@@ -4,6 +4,8 @@ Each is the Jacobian of the controller's error by a small motion of the hand: th
 then three rotations, in the base frame.
 """
 
+import functools
+
 import numpy as np
 
 from actionschema.geometry import Array
@@ -23,18 +25,24 @@ def prioritized(tasks: list[tuple[Array, Array]], rest: Array) -> Array:
 
     Directions that no task uses follow `rest`.
     """
-    motion, free = np.zeros(6), POSE
-    for jacobian, change in tasks:
-        # The built-in effectors have orthonormal rows, so the usual cases need no inversion.
-        if free is POSE and jacobian is POSE:
-            return change
+    jacobians = tuple(np.asarray(jacobian, dtype=float).tobytes() for jacobian, _ in tasks)
+    return _resolver(jacobians) @ np.concatenate([*(change for _, change in tasks), rest])
+
+
+@functools.lru_cache(64)
+def _resolver(jacobians: tuple[bytes, ...]) -> Array:
+    """The motion is linear in the changes and the rest, and Jacobians seldom change."""
+    motion, free = np.zeros((6, 0)), POSE
+    for packed in jacobians:
+        jacobian = np.frombuffer(packed).reshape(-1, 6)
         usable = jacobian @ free
+        # The built-in effectors have orthonormal rows, so the usual cases need no inversion.
         gram = usable @ usable.T
         orthonormal = np.abs(gram - POSE[: len(gram), : len(gram)]).max() < 1e-12
         inverse = usable.T if orthonormal else _pseudoinverse(usable, np.abs(jacobian).max())
-        motion = motion + inverse @ (change - jacobian @ motion)
+        motion = np.hstack([motion - inverse @ jacobian @ motion, inverse])
         free = free - inverse @ usable
-    return motion + free @ rest
+    return np.hstack([motion, free])
 
 
 def _pseudoinverse(matrix: Array, scale: float) -> Array:

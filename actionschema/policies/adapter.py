@@ -28,12 +28,10 @@ class ActionDriver:
     def apply(self, action: ArrayLike) -> None:
         robot, interface, state = self._robot, self._interface, self._robot.state
         limits = robot.spec.joint_limits
-        self._setpoint = (
-            interface.setpoint(
-                np.asarray(action), self._gains, state.hand, state.joints, state.jacobian, limits
-            )
-            or self._setpoint
+        setpoint, refused = interface.setpoint(
+            np.asarray(action), self._gains, state.hand, state.joints, state.jacobian, limits
         )
+        self._setpoint = self._setpoint if refused else setpoint
         for _ in range(round(interface.period / robot.spec.tick)):
             robot.send(self._setpoint)
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
 
 from actionschema.errors import InputError, unknown
 from actionschema.geometry import Array, Pose
@@ -22,6 +21,7 @@ _JOINT_CLEARANCE = 0.1  # rad
 _JOINT_STEP = 0.05  # rad for an action of 1
 _JOINT_TORQUES = np.array([8.0, 8, 8, 8, 3, 3, 3])  # N·m for an action of 1: about 15 N at the hand
 _STIFF = (3000.0, 300.0)  # N/m and N·m/rad: near position control, and stable at 100 Hz
+_RIDGE = 1e-12 * np.eye(6)  # so that a singular arm can be solved for
 CONTROLS = ("compliant", "stiff", JointPosition.law, JointTorque.law)
 
 
@@ -71,12 +71,11 @@ class SkillInterface:
 
     def observe(self, hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Observation:
         """A Gymnasium goal dictionary. The poses may be stacks."""
-        achieved = (solid.inverse() @ hand).xyz_wxyz
-        parts = [hand.xyz_wxyz, solid.xyz_wxyz, achieved, *([extents] * self.observes_size)]
+        *poses, goal = Pose.stack([hand, solid, solid.inverse() @ hand, grasp]).xyz_wxyz
         return {
-            "observation": np.concatenate(parts, axis=-1),
-            "achieved_goal": achieved,
-            "desired_goal": grasp.xyz_wxyz,
+            "observation": np.concatenate([*poses, *([extents] * self.observes_size)], axis=-1),
+            "achieved_goal": poses[-1],
+            "desired_goal": goal,
         }
 
     def features(self, observation: Mapping[str, Array]) -> Array:
@@ -93,25 +92,27 @@ class SkillInterface:
         joints: Array,
         jacobian: Array,
         joint_limits: Array,
-    ) -> Setpoint | None:
-        """What one action asks for, or None to keep the last setpoint: it nears a joint limit.
+    ) -> tuple[Setpoint, Array]:
+        """What an action asks for, and whether to keep the last setpoint: it nears a joint limit.
 
-        `gains` is how much of the translation and of the rotation this robot is given.
+        `gains` is how much of the translation and of the rotation this robot is given. All but
+        the limits may be stacks.
         """
         action, (low, high) = action.clip(-1, 1), joint_limits.T
+        never = np.zeros(action.shape[:-1], bool)
         if self.law == JointTorque.law:
             outward = np.where(action > 0, high - joints, joints - low) < _JOINT_CLEARANCE
-            return JointTorque(action * _JOINT_TORQUES * ~outward)
+            return JointTorque(action * _JOINT_TORQUES * ~outward), never
         if self.law == JointPosition.law:
-            ahead = joints + action * _JOINT_STEP
-            return JointPosition(ahead.clip(low + _JOINT_CLEARANCE, high - _JOINT_CLEARANCE))
-        step = action * self.scales * gains.repeat(3)
-        position = np.maximum(hand.position + step[:3], self.workspace_low)
-        step[:3] = np.minimum(position, self.workspace_high) - hand.position
-        ahead = joints + lapack.dposv(jacobian @ jacobian.T, step)[1] @ jacobian  # q + J⁺ΔE
-        if np.minimum(ahead - low, high - ahead).min() < _JOINT_CLEARANCE:
-            return None
-        return Impedance(hand.displaced(step), self.stiffness)
+            bounds = (low + _JOINT_CLEARANCE, high - _JOINT_CLEARANCE)
+            return JointPosition((joints + action * _JOINT_STEP).clip(*bounds)), never
+        step = action * self.scales * gains.repeat(3, axis=-1)
+        position = np.maximum(hand.position + step[..., :3], self.workspace_low)
+        step[..., :3] = np.minimum(position, self.workspace_high) - hand.position
+        weights = np.linalg.solve(jacobian @ jacobian.swapaxes(-1, -2) + _RIDGE, step[..., None])
+        ahead = joints + (weights * jacobian).sum(axis=-2)  # q + J⁺ΔE
+        refused = np.minimum(ahead - low, high - ahead).min(axis=-1) < _JOINT_CLEARANCE
+        return Impedance(hand.displaced(step), self.stiffness), refused
 
 
 @dataclass(frozen=True)

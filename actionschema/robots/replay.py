@@ -12,6 +12,6 @@ def replay(recording: Recording | Path) -> Iterator[SimulatedRobot]:
     stored = recording if isinstance(recording, Recording) else Recording.read(recording)
     robot = SimulatedRobot(stored.scene, stored.physics, stored.tick)
     for command in stored.commands:
-        robot.simulation.commands.view(float)[:] = command
+        robot.simulation.commands.numbers[0] = command
         robot.wait()
         yield robot

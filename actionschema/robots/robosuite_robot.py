@@ -14,6 +14,7 @@ import numpy as np
 from actionschema.errors import InputError, SimulatorFault
 from actionschema.geometry import Array, Pose, cross
 from actionschema.robots import mjcf, robosuite_models, servo
+from actionschema.robots.commands import Commands
 from actionschema.robots.measuring import outline, pose_of, subtree
 from actionschema.robots.protocol import Contact, Reading, RobotSpec, holding_still
 from actionschema.robots.setpoints import LAWS, CartesianSetpoint, Setpoint
@@ -49,7 +50,7 @@ class RobosuiteRobot:
         driven = model.actuator_trnid[:, 0].tolist()
         self._motors = [driven.index(joint) for joint in range(self._joints)]
         self._finger_motors = [driven.index(joint) for joint in self._fingers]
-        self._commands = np.zeros(1, servo.command_layout(self._joints, len(self._fingers)))
+        self._commands = Commands(1, self._joints, len(self._fingers))
         sensors = frozenset({"contacts", "wrench"})
         home = data.qpos[: self._joints].copy()
         self.spec = RobotSpec(
@@ -69,20 +70,22 @@ class RobosuiteRobot:
 
     def wait(self) -> None:
         """Follow the last setpoint for one more tick."""
-        model, data, command = self._model, self._data, self._commands[0]
+        model, data, command = self._model, self._data, self._commands.records
         torques = np.empty((1, self._joints))
         # Its fingers have position motors, whose force is bounded by how far ahead they are sent.
         gains = model.actuator_gainprm[self._finger_motors, 0]
-        lead = command["finger_forces"] * self.spec.hand.lever / gains
+        lead = command["finger_forces"][0] * self.spec.hand.lever / gains
         for _ in range(self._steps):
             mujoco.mj_step1(model, data)
             hand = pose_of(data.body(self._wrist)) @ self._mount
             arrays = [data.qpos, data.qvel, data.xanchor, data.xaxis, hand.position]
             arrays += [hand.rotation.ravel(), data.M, data.qfrc_bias]
-            servo.servo(self._commands, *(array[None] for array in arrays), *_NO_FINGERS, torques)
+            servo.servo(command, *(array[None] for array in arrays), *_NO_FINGERS, torques)
             fingers = data.qpos[self._fingers]
             data.ctrl[self._motors] = torques[0]
-            data.ctrl[self._finger_motors] = command["fingers"].clip(fingers - lead, fingers + lead)
+            data.ctrl[self._finger_motors] = command["fingers"][0].clip(
+                fingers - lead, fingers + lead
+            )
             mujoco.mj_step2(model, data)
         if data.warning.number[mujoco.mjtWarning.mjWARN_BADQACC]:
             raise SimulatorFault(f"The simulation went unstable at {self.state.time:.2f} s.")
@@ -121,7 +124,7 @@ class RobosuiteRobot:
         if isinstance(setpoint, CartesianSetpoint):
             force = None if setpoint.force is None else _turned(self._base, setpoint.force)
             setpoint = dataclasses.replace(setpoint, pose=self._base @ setpoint.pose, force=force)
-        self._commands = servo.checked_commands(self._commands, setpoint)
+        self._commands.write(setpoint)
 
     def _read(self) -> None:
         data, back = self._data, self._base.inverse()

@@ -1,82 +1,21 @@
 """Turns setpoints into torques, for a batch of worlds, at every physics step."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numba
 import numpy as np
 
 from actionschema import geometry
-from actionschema.errors import InputError
 from actionschema.geometry import Array
-from actionschema.robots.setpoints import (
-    LAWS,
-    SHAPED_INERTIA,
-    CartesianSetpoint,
-    JointPosition,
-    Setpoint,
-)
+from actionschema.robots.setpoints import LAWS, SHAPED_INERTIA
 
 IMPEDANCE, OPERATIONAL_SPACE, JOINT_POSITION, JOINT_TORQUE = range(len(LAWS))
-_POSTURE_GAIN = 10.0  # 1/s²
 _SINGULARITY_DAMPING = 1e-4  # keeps Λ finite where the arm loses a direction
 
 _compiled = numba.njit(cache=True, error_model="numpy")
 _rotation_vector = _compiled(geometry.rotation_vector)
-
-
-def command_layout(joints: int, fingers: int) -> np.dtype:
-    """The record that holds one world's current setpoint."""
-    return np.dtype(
-        [
-            ("law", "f8"),
-            ("position", "f8", 3),
-            ("rotation", "f8", (3, 3)),
-            ("stiffness", "f8", 2),
-            ("force", "f8", 6),
-            ("joints", "f8", joints),  # the posture, the joint target or the torques
-            ("joint_gain", "f8"),
-            ("fingers", "f8", fingers),
-            ("finger_forces", "f8", fingers),
-        ]
-    )
-
-
-def write_command(command: np.void, setpoint: Setpoint) -> None:
-    try:
-        _write_fields(command, setpoint)
-    except (AttributeError, ValueError) as error:
-        raise InputError(f"The robot cannot follow {setpoint!r}: {error}") from error
-
-
-def checked_commands(commands: Array, setpoint: Setpoint) -> Array:
-    """A copy of one world's commands with the setpoint in it, so that a bad one changes nothing."""
-    changed = commands.copy()
-    write_command(changed[0], setpoint)
-    if not np.isfinite(changed.view(float)).all():
-        raise InputError(f"A setpoint must be finite: {setpoint!r}")
-    return changed
-
-
-def _write_fields(command: np.void, setpoint: Setpoint) -> None:
-    command["law"] = LAWS.index(setpoint.law)
-    if isinstance(setpoint, CartesianSetpoint):
-        if min(setpoint.stiffness) < 0:
-            raise ValueError("stiffness cannot be negative.")
-        command["position"] = setpoint.pose.position
-        command["rotation"] = setpoint.pose.rotation
-        command["stiffness"] = setpoint.stiffness
-        command["force"] = 0 if setpoint.force is None else setpoint.force
-        command["joints"] = 0 if setpoint.posture is None else setpoint.posture
-        command["joint_gain"] = 0 if setpoint.posture is None else _POSTURE_GAIN
-    elif isinstance(setpoint, JointPosition):
-        if setpoint.gain < 0:
-            raise ValueError("gain cannot be negative.")
-        command["joints"], command["joint_gain"] = setpoint.joints, setpoint.gain
-    else:
-        command["joints"] = setpoint.torques
-    if setpoint.fingers is not None:
-        command["fingers"] = setpoint.fingers.positions
-        command["finger_forces"] = setpoint.fingers.force
 
 
 @_compiled
@@ -88,6 +27,12 @@ def hand_jacobian(anchors: Array, axes: Array, point: Array, out: Array) -> None
             lever_a, lever_b = point[a] - anchors[joint, a], point[b] - anchors[joint, b]
             out[row, joint] = axes[joint, a] * lever_b - axes[joint, b] * lever_a
             out[row + 3, joint] = axes[joint, row]
+
+
+@_compiled
+def hand_jacobians(anchors: Array, axes: Array, points: Array, out: Array) -> None:
+    for world in range(len(out)):
+        hand_jacobian(anchors[world], axes[world], points[world], out[world])
 
 
 @_compiled
@@ -216,3 +161,8 @@ def servo(
             error = command["fingers"][finger] - qpos[world, joint]
             push = min(max(stiffness * error - damping * qvel[world, joint], -limit), limit)
             ctrl[world, joints + finger] = push + bias[world, joint]
+
+
+def bound(*arrays: Array) -> Callable[[], None]:
+    """`servo` on these live arrays. Looking up their types at each call costs more than it does."""
+    return functools.partial(servo.compile(tuple(map(numba.typeof, arrays))), *arrays)

@@ -9,7 +9,6 @@ import numpy as np
 
 from actionschema.errors import InputError, OutOfTime, SimulatorFault, require_positive
 from actionschema.geometry import Array, Pose, cross, rotation_matrix
-from actionschema.robots import servo
 from actionschema.robots.camera import Camera, DepthImage
 from actionschema.robots.panda_model import ROBOT_GROUP
 from actionschema.robots.physics import PRESETS, Physics
@@ -39,7 +38,7 @@ class SimulatedState:
         )
         self.joint_velocities = simulation.qvel[0, : simulation.joints].copy()
         self.hand = simulation.hand(0)
-        self.jacobian = simulation.jacobian(0)
+        self.jacobian = simulation.jacobians()[0]
         self._readings, self._sensors = simulation.batch.bind("sensordata")[0].copy(), sensors
 
     def sensor(self, name: str) -> Array:
@@ -107,27 +106,38 @@ class SimulatedRobot:
         self.commands_sent: list[Array] = []  # one servo command a tick, as plain numbers
         self.closed_at: Pose | None = None  # E in the first object's frame as closing began
         self._fingers_open = True
-        self._read()
+        self._state: SimulatedState | None = None
+
+    @property
+    def state(self) -> SimulatedState:
+        """Read when first asked for, since a skill looks only at every tenth tick."""
+        if self._state is None:
+            self._state = SimulatedState(self.simulation, self._time, self._sensors, self._rng)
+        return self._state
+
+    @property
+    def _time(self) -> float:
+        return len(self.commands_sent) * self.spec.tick
 
     def send(self, setpoint: Setpoint) -> None:
-        late = self.state.time > self._time_limit + 2 * self.spec.tick
+        late = self._time > self._time_limit + 2 * self.spec.tick
         if late and self._fingers_open and setpoint.fingers is None:
             raise OutOfTime(f"the task's {self._time_limit:g} s ran out")
-        self.simulation.commands[:] = servo.checked_commands(self.simulation.commands, setpoint)
+        self.simulation.commands.write(setpoint)
         if setpoint.fingers is not None:
             self._note_closing(setpoint.fingers.positions)
         self.wait()
 
     def wait(self) -> None:
         """Follow the last setpoint for one more tick."""
-        self.commands_sent.append(self.simulation.commands.view(float).copy())
+        self.commands_sent.append(self.simulation.commands.numbers[0].copy())
         self.simulation.advance(self.spec.tick)
-        if self.simulation.faulted()[0]:
-            raise SimulatorFault(f"The simulation went unstable at {self.state.time:.2f} s.")
-        self._read()
+        self._state = None
+        if np.count_nonzero(self.simulation.warnings):
+            raise SimulatorFault(f"The simulation went unstable at {self._time:.2f} s.")
 
     def hold_still(self) -> None:
-        servo.write_command(self.simulation.commands[0], holding_still(self.state))
+        self.simulation.commands.write(holding_still(self.state))
 
     def depth_image(self, camera: Camera) -> DepthImage:
         def cast(groups: tuple[int, ...]) -> Array:
@@ -178,7 +188,3 @@ class SimulatedRobot:
         if self._fingers_open and not is_open:
             self.closed_at = self.object_pose().inverse() @ self.state.hand
         self._fingers_open = is_open
-
-    def _read(self) -> None:
-        time = len(self.commands_sent) * self.spec.tick
-        self.state = SimulatedState(self.simulation, time, self._sensors, self._rng)

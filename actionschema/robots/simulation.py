@@ -11,6 +11,7 @@ from mujoco.batch import Batch
 from actionschema.errors import InputError, SimulatorFault
 from actionschema.geometry import Array, Pose
 from actionschema.robots import servo
+from actionschema.robots.commands import Commands
 from actionschema.robots.model import apply_scene, compile_model, robot_model
 from actionschema.robots.physics import Physics
 from actionschema.robots.scene import Layout, Scene
@@ -38,16 +39,17 @@ class Simulation:
         self.finger_joints = template.actuator_trnid[joints:, 0].copy()
         self.models = [copy.copy(template) for _ in range(worlds)]
         self.batch = Batch(template, worlds, min(threads, worlds), persistent=True)
-        self.commands = np.zeros(worlds, servo.command_layout(joints, len(self.finger_joints)))
+        self.commands = Commands(worlds, joints, len(self.finger_joints))
         self._open_hand = self._open_joints(template)
+        self.warnings = self.batch.warning[:, :, 1]  # counts, by kind
         self.scratch = mujoco.MjData(template)
         self.qpos, self.qvel = self.batch.bind("qpos"), self.batch.bind("qvel")
         self._anchors, self._axes = self.batch.bind("xanchor"), self.batch.bind("xaxis")
         grip = template.site("grip").id
         self._grip_positions = self.batch.bind("site_xpos")[:, grip]
         self._grip_rotations = self.batch.bind("site_xmat")[:, grip]
-        self._servo_arguments = (
-            self.commands,
+        self.servo = servo.bound(
+            self.commands.records,
             self.qpos,
             self.qvel,
             self._anchors,
@@ -88,21 +90,21 @@ class Simulation:
         self.batch.forward(worlds)
         for world in worlds:
             still = Impedance(self.hand(world), fingers=self.robot.hand.opened)
-            servo.write_command(self.commands[world], still)
+            self.commands.write(still, world)
 
     def advance(self, seconds: float) -> None:
         """Follow `commands` for a whole number of physics steps."""
-        step, arguments = self.batch.step, self._servo_arguments
+        step, run_servo = self.batch.step, self.servo
         try:
             for _ in range(round(seconds / self.physics.timestep)):
-                servo.servo(*arguments)
+                run_servo()
                 step(None, 1, _CURRENT_POSES)
         except mujoco.batch.SimulationError as error:
             raise SimulatorFault(str(error)) from error
 
     def faulted(self) -> Array:
         """Which worlds went unstable since their reset. MuJoCo restarts those without a word."""
-        return self.batch.warning[:, :, 1].any(axis=1)
+        return self.warnings.any(axis=1)
 
     def hand(self, worlds: int | slice = slice(None)) -> Pose:
         rotation = self._grip_rotations[worlds].copy()
@@ -110,11 +112,10 @@ class Simulation:
             self._grip_positions[worlds].copy(), rotation.reshape(*rotation.shape[:-1], 3, 3)
         )
 
-    def jacobian(self, world: int) -> Array:
-        jacobian = np.empty((6, self.joints))
-        point = self._grip_positions[world]
-        servo.hand_jacobian(self._anchors[world], self._axes[world], point, jacobian)
-        return jacobian
+    def jacobians(self) -> Array:
+        jacobians = np.empty((len(self.models), 6, self.joints))
+        servo.hand_jacobians(self._anchors, self._axes, self._grip_positions, jacobians)
+        return jacobians
 
     def object_xyz_wxyz(self, index: int = 0) -> Array:
         start = self.joints + len(self._open_hand) + 7 * index

@@ -13,7 +13,6 @@ from actionschema.errors import InputError, require_count, unknown
 from actionschema.geometry import Array, Pose
 from actionschema.perception import TruePoses
 from actionschema.policies.interface import Observation, checked_actions
-from actionschema.robots import servo
 from actionschema.robots.physics import physics_preset
 from actionschema.robots.simulation import Simulation
 from actionschema.tasks import reward
@@ -116,18 +115,18 @@ class GraspVectorEnv(VectorEnv):
         return observation, rewards, np.zeros(self.num_envs, bool), self._ended.copy(), info
 
     def _command(self, actions: Array) -> None:
-        simulation = self.simulation
-        for world, action in enumerate(actions):
-            setpoint = self.interface.setpoint(
-                action,
-                self._gains[world],
-                simulation.hand(world),
-                simulation.qpos[world, : simulation.joints],
-                simulation.jacobian(world),
-                simulation.robot.joint_limits,
-            )
-            if setpoint is not None:
-                servo.write_command(simulation.commands[world], setpoint)
+        simulation, commands = self.simulation, self.simulation.commands
+        setpoints, refused = self.interface.setpoint(
+            actions,
+            self._gains,
+            simulation.hand(),
+            simulation.qpos[:, : simulation.joints],
+            simulation.jacobians(),
+            simulation.robot.joint_limits,
+        )
+        kept = commands.numbers[refused]
+        commands.write(setpoints, slice(None))
+        commands.numbers[refused] = kept
 
     def _restart(
         self, worlds: list[int], values: Sequence[Mapping[str, float]] | None = None

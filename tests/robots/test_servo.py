@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from actionschema import Box, InputError, Pose, Scene
-from actionschema.robots import Impedance, JointPosition, JointTorque, OperationalSpace, servo
+from actionschema.robots import Impedance, JointPosition, JointTorque, OperationalSpace
 from actionschema.robots.simulated import SimulatedRobot
 
 SCENE = Scene([Box((0.04, 0.04, 0.04), at=(0.35, 0.2))])
@@ -28,8 +28,8 @@ def kinematics(model, joints):
 
 def torques(robot, setpoint):
     simulation = robot.simulation
-    servo.write_command(simulation.commands[0], setpoint)
-    servo.servo(*simulation._servo_arguments)
+    simulation.commands.write(setpoint)
+    simulation.servo()
     return (simulation.batch.ctrl - simulation.batch.qfrc_bias[:, :9])[0, :7]
 
 
@@ -115,8 +115,8 @@ def test_joint_laws(robot):
 
 
 def test_a_bad_setpoint_is_refused_before_it_takes_effect(robot):
-    before = robot.simulation.commands.copy()
+    before = robot.simulation.commands.numbers.copy()
     for setpoint in (JointTorque(np.full(7, np.nan)), JointPosition(np.zeros(3)), "up"):
         with pytest.raises(InputError):
             robot.send(setpoint)
-    assert robot.simulation.commands.tobytes() == before.tobytes()
+    assert robot.simulation.commands.numbers.tobytes() == before.tobytes()

@@ -119,10 +119,10 @@ def test_actions_are_scaled_in_the_base_frame_and_guarded():
     interface, hand = SkillInterface(), Pose.from_rotation_vector((0.79, 0, 0.1), (0, math.pi, 0))
     middle, jacobian = JOINT_LIMITS.mean(axis=1), np.eye(6, 7)
     action = np.array([1, 0.5, -3, 0, 0, 1])
-    target = interface.setpoint(action, np.ones(2), hand, middle, jacobian, JOINT_LIMITS).pose
+    target = interface.setpoint(action, np.ones(2), hand, middle, jacobian, JOINT_LIMITS)[0].pose
     assert hand.displacement_to(target) == pytest.approx([0.01, 0.015, -0.03, 0, 0, 0.2 / 3**0.5])
     middle[5] = JOINT_LIMITS[5, 1] - 0.2
-    assert interface.setpoint(action, np.ones(2), hand, middle, jacobian, JOINT_LIMITS) is None
+    assert interface.setpoint(action, np.ones(2), hand, middle, jacobian, JOINT_LIMITS)[1]
 
 
 def test_grasp_ids_run_round_the_box_without_a_jump():
