@@ -51,6 +51,15 @@ def metres_in(units: str) -> float:
     return _METRES[units]
 
 
+def as_numbers(name: str, value: ArrayLike, dtype: type | None = float) -> Array:
+    """An array of any shape. With no `dtype`, one that is an array already is not copied."""
+    try:
+        array = np.asarray(value, dtype=dtype)
+        return array if array.dtype.kind in "biuf" else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+
+
 def as_vector(name: str, value: ArrayLike, length: int) -> Array:
     """`value` as `length` finite floats, or an error that names it."""
     try:

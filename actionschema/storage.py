@@ -46,11 +46,15 @@ def write_bytes(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     with accessing("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        except OSError:
+            partial.unlink(missing_ok=True)  # it may be what filled the disk
+            raise
 
 
 def _stamped(kind: str, document: Mapping[str, Any]) -> Document:
@@ -166,6 +170,8 @@ def default_folder(name: str, kind: str, identity: Mapping[str, Any]) -> Path:
 
 def require_same(folder: Path, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
     now = json.loads(encode(wanted))
+    if "conditions" not in stored:  # as before release 0.3, or after `Learner.save`
+        now.pop("conditions", None)
     changes = [line for key in now for line in _differences(key, stored.get(key), now[key])]
     if changes:
         raise StorageError(

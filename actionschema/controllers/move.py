@@ -55,7 +55,10 @@ class Move(Controller):
             raise InputError(unknown("frame", self.frame, FRAMES))
         if not (self.until in (None, "contact") or callable(self.until)):
             raise InputError(f"until must be 'contact' or a function, not {self.until!r}.")
-        if not isinstance(self.pose, Pose):
+        if isinstance(self.pose, Pose):
+            as_vector("Move's pose's position", self.pose.position, 3)
+            Pose.from_matrix(self.pose.matrix)
+        else:
             as_vector("Move's pose, unless it is a Pose,", self.pose, 3)
         if self.force is not None:
             as_vector("Move's force", self.force, 3)

@@ -96,9 +96,10 @@ class Skill(RobotAction):
         robot, interface = world.robot, self.interface
         if failure := take_start_posture(world, self.policy.start):
             return failure
-        turn = _squaring(tracked(world)) if self.policy.start.square else np.eye(3)
+        seen = tracked(world)
+        turn = _squaring(seen) if self.policy.start.square else np.eye(3)
         frame = Pose(np.zeros(3), turn)  # the object's frame as the policy knows it
-        solid, extents = tracked(world).pose @ frame, np.abs(turn).T @ tracked(world).extents
+        solid, extents = seen.pose @ frame, np.abs(turn).T @ seen.extents
         wanted = [frame.inverse() @ grasp for grasp in world.grasps]
         selector = self._selector(
             wanted or [natural_grasp(extents, robot.spec.hand.opening)], world

@@ -64,13 +64,24 @@ class Recordings:
         self._paths: list[Path] = []
 
     def keep(self, index: int, recording: Replayable | None) -> None:
-        if recording is None:
-            return
+        if recording is not None:
+            recording.write(self._next_path(index))
+
+    def _next_path(self, index: int) -> Path:
         if self.folder is None:
             self._spool = tempfile.TemporaryDirectory(prefix="actionschema-")
             self.folder = Path(self._spool.name)
         self._paths.append(recording_path(self.folder, index))
-        recording.write(self._paths[-1])
+        return self._paths[-1]
+
+    def __getstate__(self) -> list[tuple[int, bytes]]:
+        """A copy in another process may outlive this one's temporary folder."""
+        return [(int(path.stem), path.read_bytes()) for path in self._paths if path.exists()]
+
+    def __setstate__(self, contents: list[tuple[int, bytes]]) -> None:
+        self.folder, self._spool, self._paths = None, None, []
+        for index, content in contents:
+            storage.write_bytes(self._next_path(index), content)
 
     def adopt(self, folder: Path) -> None:
         self._paths += sorted((folder.resolve() / _RECORDINGS).glob("*.safetensors"))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from actionschema import storage
 from actionschema.errors import InputError, import_extra, unknown
-from actionschema.geometry import Array, Pose, metres_in, norm
+from actionschema.geometry import Array, Pose, as_numbers, metres_in, norm
 from actionschema.robots import Robot, panda
 from actionschema.robots.surfaces import in_hand
 
@@ -35,10 +35,8 @@ class DepthFrame:
     time: float | None = None
 
     def points(self) -> Array:
-        depth, matrix = (
-            np.asarray(self.depth, dtype=float),
-            np.asarray(self.intrinsics, dtype=float),
-        )
+        depth = as_numbers("depth", self.depth, None)
+        matrix = as_numbers("intrinsics", self.intrinsics)
         if depth.ndim != 2 or depth.size > MOST_POINTS:
             raise InputError(
                 f"depth must be an image of up to {MOST_POINTS:,} pixels, not {depth.shape}."
@@ -54,10 +52,10 @@ class DepthFrame:
 
 def as_cloud(points: ArrayLike) -> Array:
     """Without the points that are not finite, as cameras mark a missing return."""
-    cloud = np.asarray(points, dtype=float)
+    cloud = as_numbers("A cloud", points, None)
     if cloud.ndim != 2 or cloud.shape[1] != 3 or len(cloud) > MOST_POINTS:
         raise InputError(f"A cloud must be up to {MOST_POINTS:,} × 3, not of shape {cloud.shape}.")
-    cloud = cloud[np.isfinite(cloud).all(axis=1)]
+    cloud = cloud[np.isfinite(cloud).all(axis=1)].astype(float, copy=False)
     if len(cloud) and (typical := np.median(np.abs(cloud[::16]).max(axis=1))) > _FARTHEST:
         raise InputError(f"The points lie about {typical:.0f} m away. Are their units 'mm'?")
     return cloud

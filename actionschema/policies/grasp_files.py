@@ -30,7 +30,7 @@ def load_grasps(path: storage.PathLike, units: str = "m", depth: float = 0.0) ->
     if file.stat().st_size > _MOST_BYTES:
         raise InputError(f"{file} is too large. The limit is {MOST_GRASPS:,} grasps.")
     try:
-        rows = np.load(file) if suffix == ".npy" else _table(file.read_text("utf-8-sig"))
+        rows = np.load(file, "r") if suffix == ".npy" else _table(file.read_text("utf-8-sig"))
         grasps = Pose.stack(as_grasps(rows))
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as CSV UTF-8.") from None

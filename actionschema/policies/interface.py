@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from actionschema.errors import InputError, unknown
-from actionschema.geometry import Array, Pose
+from actionschema.geometry import Array, Pose, as_numbers
 from actionschema.policies.features import grasp_features
 from actionschema.robots import Impedance, JointPosition, JointTorque, Setpoint
 
@@ -159,7 +159,7 @@ def interface_from_dict(fields: Mapping[str, Any]) -> SkillInterface | GoalInter
 
 
 def checked_actions(actions: Any, shape: tuple[int, ...]) -> Array:
-    array = np.asarray(actions, dtype=float)
+    array = as_numbers("The action", actions)
     if array.shape != shape:
         raise InputError(f"The action must have shape {shape}, not {array.shape}.")
     if not np.isfinite(array).all():

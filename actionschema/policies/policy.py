@@ -13,7 +13,7 @@ import numpy as np
 
 from actionschema import storage
 from actionschema.errors import InputError, StorageError, unknown
-from actionschema.geometry import Array
+from actionschema.geometry import Array, as_numbers
 from actionschema.policies.interface import GoalInterface, SkillInterface, interface_from_dict
 from actionschema.policies.network import Layers, as_arrays, forward, from_arrays
 from actionschema.policies.start import Start
@@ -63,13 +63,16 @@ class Policy:
         sizes = self.interface.sizes
         if not isinstance(observation, Mapping) or not sizes.keys() <= observation.keys():
             raise InputError(f"The observation must be a dictionary with {' and '.join(sizes)}.")
-        arrays = {key: np.asarray(observation[key], dtype=float) for key in sizes}
+        arrays = {key: as_numbers(key, observation[key]) for key in sizes}
         for key, size in sizes.items():
             if arrays[key].shape[-1:] != (size,) or not np.isfinite(arrays[key]).all():
                 raise InputError(
                     f"This policy needs {size} finite numbers in {key!r}, and was given "
                     f"{arrays[key]} of shape {arrays[key].shape}."
                 )
+        if len({array.shape[:-1] for array in arrays.values()}) > 1:
+            shapes = ", ".join(f"{key} {array.shape}" for key, array in arrays.items())
+            raise InputError(f"A stack of observations needs one goal for each, not {shapes}.")
         return self.interface.features(arrays)
 
     def save(self, folder: storage.PathLike) -> None:

@@ -62,7 +62,7 @@ def compile_model(physics: Physics, layout: Layout, sensors: bool) -> Any:
     spec.worldbody.add_geom(
         name="table", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(2, 2, 0.1), conaffinity=0
     )
-    for name, (centre, half) in _bin_parts(Bin()).items():
+    for name, (centre, half) in bin_parts(Bin()).items():
         # The bin's friction wins over an object's and the hand's.
         spec.worldbody.add_geom(
             name=name, type=_BOX, size=half, pos=centre, conaffinity=0, priority=2
@@ -119,7 +119,7 @@ def apply_scene(model: Any, scratch: Any, scene: Scene) -> None:
     mujoco.mj_setConst(model, scratch)
 
 
-def _bin_parts(bin: Bin) -> dict[str, Any]:
+def bin_parts(bin: Bin) -> dict[str, Any]:
     """The centre and half lengths of the floor and each wall."""
     (x, y, z), (half_x, half_y) = bin.centre, np.divide(bin.size, 2)
     wall, top = _WALL_THICKNESS / 2, (z + bin.wall_height) / 2
@@ -131,7 +131,7 @@ def _bin_parts(bin: Bin) -> dict[str, Any]:
 
 
 def _shape_bin(model: Any, bin: Bin) -> None:
-    for name, (centre, half) in _bin_parts(bin).items():
+    for name, (centre, half) in bin_parts(bin).items():
         geom = model.geom(name)
         geom.pos, geom.size, geom.friction[0] = centre, half, bin.friction
         geom.contype = int(bin.walls or name == "floor")

@@ -89,8 +89,13 @@ class Scene:
         require_positive(
             "action_gains", float(as_vector("action_gains", self.action_gains, 2).min())
         )
+        self._require_grasps()
         for solid in objects:
             self._require_inside(solid)
+        # A mesh may be hollow, and hold another object.
+        spots = [tuple(solid.at) for solid in objects if not solid.shape]
+        if len(set(spots)) < len(spots):
+            raise InputError("Two objects overlap on one spot. Give each its own at=(x, y).")
 
     @property
     def layout(self) -> Layout:
@@ -130,6 +135,15 @@ class Scene:
         arm = Arm(**stored["arm"]) if stored.get("arm") else None
         revived = {"objects": objects, "bin": Bin(**stored["bin"]), "grasps": grasps, "arm": arm}
         return cls(**{**stored, **revived})
+
+    def _require_grasps(self) -> None:
+        grasps = (self.grasps,) if isinstance(self.grasps, Pose) else tuple(self.grasps)
+        object.__setattr__(self, "grasps", grasps)
+        for grasp in grasps:
+            if not isinstance(grasp, Pose) or np.shape(grasp.rotation) != (3, 3):
+                raise InputError(f"A scene's grasps must be single Poses, not {grasp!r}.")
+        if grasps and not np.isfinite(Pose.stack(grasps).matrix).all():
+            raise InputError("A scene's grasps must be finite.")
 
     def _require_inside(self, solid: Solid) -> None:
         rotation = solid.resting_pose(0).rotation

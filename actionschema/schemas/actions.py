@@ -156,7 +156,13 @@ class ActionFactory:
 
 def action(function: Callable[..., Any]) -> ActionFactory:
     """Make `function(world, ...) -> Outcome` usable in a step, with parameters as arguments."""
-    return ActionFactory(function)
+    factory = ActionFactory(function)
+    if inspect.isfunction(function):
+        # A decorator takes over the name by which pickle finds a function. This path leads to it
+        # from either, so that a schema can be sent to a spawned process.
+        vars(function)["function"] = function
+        function.__qualname__ += ".function"
+    return factory
 
 
 def as_action(candidate: Any, where: str) -> Action:

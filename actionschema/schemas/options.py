@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -82,6 +83,16 @@ class Unfolding:
                 fresh = [s.state for s in option.successors.values() if s.state not in seen]
                 pending += dict.fromkeys(fresh)
                 seen.update(fresh)
+
+    def routes(self) -> int:
+        """The most ways that one plan can take to the end, by the states that its actions reach."""
+
+        @functools.cache
+        def onward(state: str) -> int:
+            ends = ([each.state for each in o.successors.values()] for o in self.options[state])
+            return max([sum(list(map(onward, states))) for states in ends], default=1)
+
+        return onward(START)
 
     def _add_schema(
         self,

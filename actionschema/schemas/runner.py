@@ -162,6 +162,19 @@ def perform(decision: Decision, world: Any) -> Outcome:
     return outcome
 
 
+def run_fixed(schema: Schema, world: Any) -> Episode:
+    """One episode of a schema with no open choices, which needs no learner."""
+    verify(schema, world)
+    runner = Runner(schema)
+    while not runner.finished:
+        decision = runner.recovery_decision()
+        if decision is None:
+            (option,) = runner.options
+            decision = runner.decide(option, {**option.selects, **schema.unfolded.pinned})
+        runner.advance(decision, perform(decision, world))
+    return runner.conclude()
+
+
 def _successor(option: Option, outcome: Outcome) -> Successor:
     if outcome.state is None and len(option.successors) == 1:
         return next(iter(option.successors.values()))

@@ -13,7 +13,14 @@ from actionschema.schemas.options import Option, Unfolding
 from actionschema.schemas.parameters import Parameter, Value
 from actionschema.schemas.step import START, Nestable, Step, require_name
 
-MAX_STEPS = 200  # nested ones included
+# Nested ones are included. A learner's work grows with each of them.
+LIMITS = {
+    "steps": 200,
+    "actions": 1000,
+    "open choices": 1000,
+    "levels of nesting": 20,
+    "routes through its branches": 1000,
+}
 
 
 class Schema(Nestable):
@@ -26,21 +33,27 @@ class Schema(Nestable):
         if not steps or not all(isinstance(step, Step) for step in steps):
             raise SchemaError(f"Schema {name!r} needs one or more Steps, passed one by one.")
         self.name, self.steps = name, steps
-        self.size: int = len(steps) + sum(
-            inner.size
-            for step in steps
-            for inner in step.alternatives.values()
-            if isinstance(inner, Schema)
-        )
-        if self.size > MAX_STEPS:
-            raise SchemaError(
-                f"Schema {name!r} has {self.size} steps, nested ones included, and the limit is "
-                f"{MAX_STEPS}. Split it into schemas that run one after another."
-            )
+        items = [item for step in steps for item in step.alternatives.values()]
+        nested = [item for item in items if isinstance(item, Schema)]
+        self._sizes: dict[str, int] = {}
+        self._measured("steps", len(steps) + sum(inner._sizes["steps"] for inner in nested))
+        self._measured("actions", len(items) + sum(inner._sizes["actions"] - 1 for inner in nested))
+        depths = (inner._sizes["levels of nesting"] + 1 for inner in nested)
+        self._measured("levels of nesting", max(depths, default=0))
         self.step_from = _link(steps)
         self.graph = _checked_graph(self.step_from)
         self.pinned: dict[str, Value] = {}
         self.unfolded = Unfolding(self)
+        self._measured("open choices", len(self.unfolded.parameters))
+        self._measured("routes through its branches", self.unfolded.routes())
+
+    def _measured(self, what: str, count: int) -> None:
+        self._sizes[what] = count
+        if count > LIMITS[what]:
+            raise SchemaError(
+                f"Schema {self.name!r} has {count} {what}, nested ones included, and the limit is "
+                f"{LIMITS[what]}. Split it into schemas that run one after another."
+            )
 
     @property
     def states(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ import cloudpickle
 from actionschema import storage
 from actionschema.errors import WorkerError, import_extra
 from actionschema.studies.workers import MOST_LOSSES
+from actionschema.tasks.user_files import noting_place
 
 Files = dict[str, bytes]  # by path within a folder
 
@@ -98,5 +99,5 @@ def _work_apart(work: bytes, files: Files) -> Files:
     with tempfile.TemporaryDirectory(prefix="actionschema-") as temporary:
         for name, content in files.items():
             storage.write_bytes(Path(temporary, name), content)
-        cloudpickle.loads(work)(Path(temporary))
+        noting_place(cloudpickle.loads(work), Path(temporary))
         return _read(Path(temporary), "**/*")

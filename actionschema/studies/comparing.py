@@ -18,6 +18,7 @@ from actionschema.studies.evaluating import Evaluation, play_scenes
 from actionschema.studies.progress import Progress, silent
 from actionschema.studies.workers import as_finished
 from actionschema.tasks import Task, load
+from actionschema.tasks.conditions import conditions
 
 CURVE_SCENES = 20  # for each earlier stage of a method's training
 
@@ -66,6 +67,7 @@ class Study:
         methods = self.entrants.items()
         return {
             "task": self.task.describe(),
+            "conditions": conditions(self.task),
             "order": list(self.entrants),
             "methods": {name: entrants.describe(each, self.budget) for name, each in methods},
             "episodes": self.episodes,

@@ -10,10 +10,11 @@ from actionschema.learners import Learner, runs
 from actionschema.schemas import Episode, Schema
 from actionschema.studies.progress import Progress, silent
 from actionschema.tasks import Task, catalog
+from actionschema.tasks.conditions import conditions
 
 
 def run_identity(learner: Learner, task: Task) -> dict[str, Any]:
-    return {**learner.identity(), "task": task.describe()}
+    return {**learner.identity(), "task": task.describe(), "conditions": conditions(task)}
 
 
 def learn(

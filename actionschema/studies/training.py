@@ -22,6 +22,7 @@ from actionschema.studies.sac.gym_arena import GymTask
 from actionschema.studies.sac.teaching import require_teachable
 from actionschema.studies.workers import available_cores
 from actionschema.tasks import Task, load
+from actionschema.tasks.conditions import conditions
 
 KIND = "training run"
 Trainable = Task | GymTask | gymnasium.Env | str
@@ -57,6 +58,7 @@ def run_identity(
 ) -> dict[str, Any]:
     return {
         "task": task.describe(),
+        "conditions": conditions(task) if isinstance(task, Task) else None,
         "seed": seed,
         "sac": dataclasses.asdict(settings),
         "teacher": teacher and teacher.structure(),

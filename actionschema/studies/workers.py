@@ -11,6 +11,7 @@ from typing import TypeVar
 import loky
 
 from actionschema.errors import WorkerError, require_count
+from actionschema.tasks.user_files import noting_place
 
 MOST_LOSSES = 3  # of workers, before a job is blamed
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -65,7 +66,7 @@ def _run_at(folder: str, import_path: list[str], job: Callable[[], _Result]) -> 
     """Workers are reused, and their parent may have moved since."""
     os.chdir(folder)
     sys.path[:] = import_path
-    return job()
+    return noting_place(job)
 
 
 def _end_with(parent: int) -> None:

@@ -16,9 +16,9 @@ from actionschema.geometry import Pose
 from actionschema.perception import ICP
 from actionschema.policies.grasps import as_grasps
 from actionschema.robots.franka import Franka
-from actionschema.schemas import Outcome, Runner, Schema
+from actionschema.schemas import Outcome, Schema
 from actionschema.schemas.actions import as_outcome
-from actionschema.schemas.runner import perform, verify
+from actionschema.schemas.runner import run_fixed
 from actionschema.tasks.task import Task
 from actionschema.tasks.trials import LiveTrial, Setup
 
@@ -71,7 +71,8 @@ class Cell(Setup):
         trouble, resets, self.in_order = "", self.in_order and self.reset, False
         if resets:
             with self.robot:
-                trouble = _run(resets, self.world(task))
+                reason = run_fixed(resets, self.world(task)).reason
+            trouble = reason and f"The reset failed at {reason}. "
         if trouble or not resets:
             _ask(f"{trouble}Set up the scene, stand clear, and press Enter to start the robot: ")
         with self.robot:
@@ -89,19 +90,6 @@ class Cell(Setup):
 
             yield LiveTrial(world, judge, self.robot.state.time)
         self.in_order = True
-
-
-def _run(schema: Schema, world: World) -> str:
-    """Why it failed, if it did."""
-    verify(schema, world)
-    runner = Runner(schema)
-    while not runner.finished:
-        decision = runner.recovery_decision()
-        if decision is None:
-            (option,) = runner.options
-            decision = runner.decide(option, {**option.selects, **schema.unfolded.pinned})
-        runner.advance(decision, perform(decision, world))
-    return f"The reset failed at {runner.stopped}. " if runner.stopped else ""
 
 
 def _ask(question: str) -> str:

@@ -90,6 +90,7 @@ class Task:
             raise InputError(f"success must be a function, not {self.success!r}.")
         object.__setattr__(self, "name", self.name or getattr(self.scenes, "__name__", "task"))
         physics_preset(self.physics)
+        require_positive("tick", self.tick)
         if self.time_limit is not None:
             require_positive("time_limit", self.time_limit)
         self.interface.with_control(self.control)

@@ -4,15 +4,17 @@ import functools
 import importlib.util
 import re
 import sys
+import traceback
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from actionschema.errors import InputError, unknown
 
 _REFERENCE = re.compile(r"(?P<path>.+\.py)(?::(?P<name>\w+))?", re.IGNORECASE)
-MODULE_PREFIX = "actionschema_user_"
+_MODULE_PREFIX = "actionschema_user_"
 _Kind = TypeVar("_Kind")
 
 
@@ -58,9 +60,26 @@ def find_in_file(reference: str, kind: type[_Kind]) -> tuple[_Kind, str]:
     return found[name], f"{path}:{name}"
 
 
+def place_of(error: BaseException) -> str | None:
+    """The last line of a user's file that it came through. It remembers that across processes."""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX):
+            vars(error)["user_place"] = f"{frame.f_globals['__file__']}, line {line}"
+    return vars(error).get("user_place")
+
+
+def noting_place(job: Callable[..., _Kind], *arguments: Any) -> _Kind:
+    """Run a job on a worker, from which an exception returns without its traceback."""
+    try:
+        return job(*arguments)
+    except Exception as error:
+        place_of(error)
+        raise
+
+
 @functools.cache
 def _import(path: Path, source: bytes) -> ModuleType:
-    name = f"{MODULE_PREFIX}{zlib.crc32(bytes(path))}"
+    name = f"{_MODULE_PREFIX}{zlib.crc32(bytes(path))}"
     module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
     module.__file__ = str(path)
     sys.modules[name] = module
