@@ -25,6 +25,7 @@ from actionschema.schemas.step import VERDICT
 
 ModelFactory = Callable[[Mapping[str, Parameter]], SuccessModel]
 Units = Mapping[str, Any]  # by path: a parameter's position in its range, or one for each plan
+_PATIENCE, _MOST_NEGLECT = 3, 6  # failed episodes
 
 
 class _Place:
@@ -40,6 +41,7 @@ class _Place:
         self.success = make_model(self.parameters)
         self.branches: dict[str, SuccessModel] = {}
         self.observed = 0
+        self.failures_when_tried = 0  # of whole episodes, when this step last ran
         self.reports_context = False
 
     def add_use(self, scope: str, parameters: Mapping[str, Parameter], branches: list[str]) -> None:
@@ -79,6 +81,7 @@ class Knowledge:
                 self._places[key] = _Place(key[1], make_model)
             branches = list(option.successors) if len(option.successors) > 1 else []
             self._places[key].add_use(option.scope, self.parameters, branches)
+        self._failures = 0
         # Whole plans, as rows of units, near which new candidates are drawn.
         self.successes: deque[Array] = deque(maxlen=64)
         self.latest: deque[Array] = deque(maxlen=32)
@@ -87,6 +90,7 @@ class Knowledge:
         """Update every step that ran, the failed one too. Steps never reached learn nothing."""
         if episode.fault:
             return
+        self._failures += not episode.succeeded
         for record in episode.steps:
             place = self._places.get((record.schema, record.action.removeprefix(record.scope)))
             if place is not None:
@@ -101,7 +105,12 @@ class Knowledge:
         place = self._place(option)
         if option is None and not place.observed:
             return Estimate.of(1.0, rows)
-        return place.success.estimate(self._inputs(option, runner, units), rows)
+        estimate = place.success.estimate(self._inputs(option, runner, units), rows)
+        if option is None or not option.selects:
+            return estimate
+        # An alternative that began unluckily gets another turn while the others keep failing.
+        neglect = min(self._failures - place.failures_when_tried, _MOST_NEGLECT)
+        return estimate._replace(exploring=estimate.exploring ** (1 / (1 + neglect / _PATIENCE)))
 
     def branches(
         self, option: Option, runner: Runner, units: Units, rows: int
@@ -146,6 +155,7 @@ class Knowledge:
             return  # another run's trial, with an option that this schema no longer offers
         outcome = record.outcome
         place.observed += 1
+        place.failures_when_tried = self._failures
         place.reports_context |= bool(outcome.context)
         place.success.observe(
             Observation(inputs, outcome.succeeded, outcome.margin, record.probability)

@@ -38,7 +38,7 @@ _OF_MARGINS = _Beliefs({OWN: 0.3, EARLIER: 0.35, CONTEXT: 1.2, EPOCH: 0.5}, 0.5,
 # Optimism has spoken for most of the doubt already. Counting it again would keep the learner on a
 # fair choice while a better one goes untried.
 _DOUBT_KEPT = np.array([[1], [1], [1], [0.3], [1]])
-_FAIR_TRIAL = 6  # failures, before a step is judged by them
+_FAIR_TRIAL, _POOR = 10, 0.4  # trials before a step is judged by a success rate as low as this
 _DISCRETE_SCALE = 1.2
 _PLAUSIBLE = 1.5  # standard deviations
 # In ranking plans, a margin counts as safe only well clear of zero. So the learner keeps moving
@@ -124,7 +124,7 @@ class Margins:
         prior = Kernel(scales, amplitude=1, offset=1, noise=0.1)
         spreads = np.append(spreads, [0.5, 0.3, 0.9])
         # A few like failures would be read as failure everywhere, and the step never tried again.
-        if len(seen) < _FAIR_TRIAL and not any(item.succeeded for item in seen):
+        if len(seen) < _FAIR_TRIAL and np.mean(signs_of(seen) > 0) <= _POOR:
             self.kernel = dataclasses.replace(prior, offset=0.4)
         else:
             self.kernel = fit_kernel(prior, spreads, points, *self._sites(seen))
