@@ -37,12 +37,20 @@ _TO_MATRIX, _IDENTITY = _rotation_of_products(), np.eye(4)
 
 
 def _matrices(wxyz: Array) -> Array:
-    rows = wxyz.reshape(-1, 4)
-    products = (rows[:, :, None] * rows[:, None]).reshape(-1, 16)
-    squares = products[:, ::5].sum(axis=1, keepdims=True)
+    """A stack is in Fortran order, so that NumPy's inner loops run along the stack."""
+    parts = wxyz.T.reshape(4, -1)
+    products = (parts[:, None] * parts).reshape(16, -1)
+    squares = products[::5].sum(axis=0)
     if not squares.all():
         raise InputError("A wxyz quaternion cannot be zero.")
-    return (products @ _TO_MATRIX / squares).reshape(*wxyz.shape[:-1], 3, 3)
+    entries = _TO_MATRIX.T @ products
+    entries /= squares
+    return entries.reshape(3, 3, *wxyz.T.shape[1:]).T.swapaxes(-1, -2)
+
+
+def product(left: Array, right: Array) -> Array:
+    """`left @ right`. On a long stack of small matrices, einsum is several times as fast."""
+    return np.einsum("...ij,...jk->...ik", left, right) if left.size > 1000 else left @ right
 
 
 def metres_in(units: str) -> float:
@@ -127,7 +135,7 @@ class Pose:
 
     @classmethod
     def from_wxyz(cls, position: ArrayLike, wxyz: ArrayLike = (1, 0, 0, 0)) -> Pose:
-        point, quaternion = np.asarray(position, dtype=float), np.asarray(wxyz, dtype=float)
+        point, quaternion = (np.asarray(part, dtype=float, order="F") for part in (position, wxyz))
         if point.shape[-1:] != (3,) or not np.isfinite(point).all():
             raise InputError(f"A position must be 3 finite numbers, not {position!r}.")
         if quaternion.shape[-1:] != (4,) or not np.isfinite(quaternion).all():
@@ -150,7 +158,7 @@ class Pose:
     @classmethod
     def from_xyz_wxyz(cls, numbers: ArrayLike) -> Pose:
         """From rows of seven numbers: a position, then a wxyz quaternion."""
-        rows = np.asarray(numbers, dtype=float)
+        rows = np.asarray(numbers, dtype=float, order="F")
         return cls.from_wxyz(rows[..., :3], rows[..., 3:])
 
     @classmethod
@@ -190,22 +198,23 @@ class Pose:
 
     def apply(self, point: Array) -> Array:
         """A point of this frame, in the parent frame."""
-        return self.position + (self.rotation @ point[..., None])[..., 0]
+        return self.position + product(self.rotation, point[..., None])[..., 0]
 
     def __matmul__(self, other: Pose) -> Pose:
-        return Pose(self.apply(other.position), self.rotation @ other.rotation)
+        return Pose(self.apply(other.position), product(self.rotation, other.rotation))
 
     def inverse(self) -> Pose:
         back = self.rotation.swapaxes(-1, -2)
-        return Pose(-(back @ self.position[..., None])[..., 0], back)
+        return Pose(-product(back, self.position[..., None])[..., 0], back)
 
     def distance_to(self, other: Pose) -> Array:
-        return np.linalg.norm(other.position - self.position, axis=-1)
+        return np.sqrt(np.square(other.position - self.position).sum(axis=-1))
 
     def angle_to(self, other: Pose) -> Array:
         """The full angle between the two orientations, from 0 to π."""
-        chord = np.linalg.norm(other.rotation - self.rotation, axis=(-2, -1))
-        return 2 * np.arcsin(np.minimum(chord / math.sqrt(8), 1))
+        chord = other.rotation - self.rotation
+        sine = np.sqrt(np.einsum("...ij,...ij->...", chord, chord) / 8)
+        return 2 * np.arcsin(np.minimum(sine, 1))
 
     def displacement_to(self, other: Pose) -> Array:
         """Translation, then rotation vector, from one pose to another, in the parent frame."""

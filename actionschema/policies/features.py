@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actionschema.geometry import Array, Pose
+from actionschema.geometry import Array, Pose, product
 
 _CENTRE = np.array([0.55, 0.0, 0.13])  # of the workspace, base frame
 _PER_METRE = 20.0
@@ -29,7 +29,7 @@ def contact_cell(observation: Array) -> Array:
 def pose_features(hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Array:
     held, target = solid.inverse() @ hand, solid @ grasp
     # The way to the goal, in the base frame as actions are.
-    turn = target.rotation @ hand.rotation.swapaxes(-1, -2)
+    turn = product(target.rotation, hand.rotation.swapaxes(-1, -2))
     sine_axis = (turn - turn.swapaxes(-1, -2))[..., [2, 0, 1], [1, 2, 0]]
     positions = (
         hand.position - _CENTRE,
@@ -42,7 +42,7 @@ def pose_features(hand: Pose, solid: Pose, extents: Array, grasp: Pose) -> Array
     columns = [pose.rotation[..., axis] for pose in (hand, solid, held, grasp) for axis in (0, 2)]
     cosine = np.trace(turn, axis1=-2, axis2=-1)[..., None] / 2 - 0.5
     parts = [*(_PER_METRE * position for position in positions), *columns, sine_axis, cosine]
-    return np.concatenate(parts, axis=-1, dtype=np.float32)
+    return np.ascontiguousarray(np.concatenate(parts, axis=-1, dtype=np.float32))
 
 
 def mirror_signs(observes_size: bool) -> tuple[Array, Array]:

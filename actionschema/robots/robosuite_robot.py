@@ -80,7 +80,7 @@ class RobosuiteRobot:
             hand = pose_of(data.body(self._wrist)) @ self._mount
             arrays = [data.qpos, data.qvel, data.xanchor, data.xaxis, hand.position]
             arrays += [hand.rotation.ravel(), data.M, data.qfrc_bias]
-            servo.servo(command, *(array[None] for array in arrays), *_NO_FINGERS, torques)
+            servo.servo(command, *(array[None] for array in arrays), torques, *_NO_FINGERS)
             fingers = data.qpos[self._fingers]
             data.ctrl[self._motors] = torques[0]
             data.ctrl[self._finger_motors] = command["fingers"][0].clip(

@@ -134,9 +134,9 @@ def servo(
     grip_rotations: Array,
     packed_inertias: Array,
     bias: Array,
+    ctrl: Array,
     finger_joints: Array,
     finger_gains: Array,
-    ctrl: Array,
 ) -> None:
     """Write each world's motor commands into its row of `ctrl`."""
     joints = len(commands[0]["joints"])

@@ -1,7 +1,8 @@
 """A batch of simulated worlds under one servo. A single robot is a batch of one."""
 
 import copy
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import mujoco
@@ -19,6 +20,7 @@ from actionschema.robots.setpoints import Impedance
 
 # Stepping up to this stage leaves poses in step with the joints, at no extra cost.
 _CURRENT_POSES = int(mujoco.mjtStage.mjSTAGE_VEL)
+_GROUP = 16  # worlds that a thread advances together; more would fall out of its cache
 
 
 class Simulation:
@@ -48,20 +50,17 @@ class Simulation:
         grip = template.site("grip").id
         self._grip_positions = self.batch.bind("site_xpos")[:, grip]
         self._grip_rotations = self.batch.bind("site_xmat")[:, grip]
-        self.servo = servo.bound(
-            self.commands.records,
-            self.qpos,
-            self.qvel,
-            self._anchors,
-            self._axes,
-            self._grip_positions,
-            self._grip_rotations,
-            self.batch.bind("M"),
-            self.batch.bind("qfrc_bias"),
-            self.finger_joints,
-            np.array(self.robot.finger_gains),
-            self.batch.bind("ctrl"),
-        )
+        grips = (self._grip_positions, self._grip_rotations)
+        inputs = (self.commands.records, self.qpos, self.qvel, self._anchors, self._axes, *grips)
+        by_world = (*inputs, *map(self.batch.bind, ("M", "qfrc_bias", "ctrl")))
+        fingers = (self.finger_joints, np.array(self.robot.finger_gains))
+        self.groups: list[tuple[Array | None, Callable[[], None]]] = []  # worlds, and their servo
+        for ids in np.array_split(np.arange(worlds), math.ceil(worlds / (_GROUP * threads))):
+            rows = (array[ids[0] : ids[-1] + 1] for array in by_world)
+            whole = len(ids) == worlds
+            self.groups.append(
+                (None if whole else ids.astype(np.int32), servo.bound(*rows, *fingers))
+            )
 
     def _open_joints(self, model: Any) -> Array:
         if self.robot.open_joints is not None:
@@ -94,11 +93,12 @@ class Simulation:
 
     def advance(self, seconds: float) -> None:
         """Follow `commands` for a whole number of physics steps."""
-        step, run_servo = self.batch.step, self.servo
+        step, steps = self.batch.step, range(round(seconds / self.physics.timestep))
         try:
-            for _ in range(round(seconds / self.physics.timestep)):
-                run_servo()
-                step(None, 1, _CURRENT_POSES)
+            for ids, run_servo in self.groups:
+                for _ in steps:
+                    run_servo()
+                    step(ids, 1, _CURRENT_POSES)
         except mujoco.batch.SimulationError as error:
             raise SimulatorFault(str(error)) from error
 

@@ -70,7 +70,7 @@ class GraspVectorEnv(VectorEnv):
         """The reward for any goal. `info` is a step's info, or a sequence of them."""
         floor = info[REWARD_KEY] if isinstance(info, Mapping) else [i[REWARD_KEY] for i in info]
         hand, grasp = Pose.from_xyz_wxyz(achieved_goal), Pose.from_xyz_wxyz(desired_goal)
-        return self._reward(hand, grasp, np.asarray(floor))
+        return self._reward(hand, grasp, np.asarray(floor, dtype=float, order="F"))
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actionschema.geometry import Array, Pose
+from actionschema.geometry import Array, Pose, product
 from actionschema.policies.grasps import grasp_margin, pose_difference
 
 # Points on the gripper at the *wanted* grasp, in its frame E: fingertips, finger roots, palm.
@@ -19,9 +19,9 @@ def floor_in_object(solid: Pose, floor_height: Array) -> Array:
 
 def marker_heights(grasp: Pose, floor: Array) -> Array:
     normal = floor[..., :3]
-    up_in_grasp = (normal[..., None, :] @ grasp.rotation)[..., 0, :]
+    up_in_grasp = product(normal[..., None, :], grasp.rotation)[..., 0, :]
     origin = (normal * grasp.position).sum(axis=-1) + floor[..., 3]
-    return up_in_grasp @ MARKERS.T + origin[..., None]
+    return product(up_in_grasp[..., None, :], MARKERS.T)[..., 0, :] + origin[..., None]
 
 
 def reached(hand: Pose, grasp: Pose, floor: Array) -> Array:

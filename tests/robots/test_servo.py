@@ -29,7 +29,8 @@ def kinematics(model, joints):
 def torques(robot, setpoint):
     simulation = robot.simulation
     simulation.commands.write(setpoint)
-    simulation.servo()
+    ((_, run_servo),) = simulation.groups
+    run_servo()
     return (simulation.batch.ctrl - simulation.batch.qfrc_bias[:, :9])[0, :7]
 
 

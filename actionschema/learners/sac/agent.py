@@ -9,6 +9,7 @@ from torch import Tensor
 
 from actionschema.errors import InputError
 from actionschema.geometry import Array
+from actionschema.learners.sac.adam import Adam
 from actionschema.learners.sac.networks import SquashedGaussian, Stack, Tape
 from actionschema.learners.sac.replay import Transitions
 from actionschema.learners.sac.settings import SACSettings
@@ -50,11 +51,8 @@ class Agent:
             copy.parameters.copy_(learned.parameters)
             copy.refresh()
         self.log_temperature = torch.full((1,), math.log(settings.initial_temperature)).to(device)
-        of_actor = [self.actor.parameters, self.log_temperature]
-        self._optimizers = {
-            "actor": torch.optim.Adam(of_actor, settings.actor_rate, fused=True),
-            "critic": torch.optim.Adam([self.critics.parameters], settings.critic_rate, fused=True),
-        }
+        self._actor_adam = Adam([self.actor.parameters, self.log_temperature], settings.actor_rate)
+        self._critic_adam = Adam([self.critics.parameters], settings.critic_rate)
 
     def explore(self, features: Array, noise: Array) -> Array:
         head = self.actor(self._tensor(features))[0]
@@ -109,7 +107,7 @@ class Agent:
         tape: Tape = []
         values = self.critics(torch.cat([features, actions], dim=-1), tape)
         self.critics.backward(tape, (values - wanted[:, None]) / len(wanted))
-        self._optimizers["critic"].step()
+        self._critic_adam.step()
         self.targets.parameters.lerp_(self.critics.parameters, self.settings.target_rate)
         self.critics.refresh()
         self.targets.refresh()
@@ -132,7 +130,7 @@ class Agent:
             slope[: len(shown), :size].add_(pull, alpha=2 * imitation / len(shown))
         self.actor.backward(own_tape, slope[None])
         self.log_temperature.grad = -entropy * size - drawn.log_density.mean(0, keepdim=True)
-        self._optimizers["actor"].step()
+        self._actor_adam.step()
         self.actor.refresh()
         rate = max(self.settings.averaging_rate, 10 / (10 + self.updates))
         self.average.parameters.lerp_(self.actor.parameters, rate)
@@ -140,26 +138,17 @@ class Agent:
     def _vectors(self) -> dict[str, Tensor]:
         names = ("actor", "average", "critics", "targets")
         vectors = {name: getattr(self, name).parameters for name in names}
-        return vectors | {"log_temperature": self.log_temperature}
+        moments = self._actor_adam.state("adam.actor") | self._critic_adam.state("adam.critic")
+        return vectors | moments | {"log_temperature": self.log_temperature}
 
     def state(self) -> dict[str, Array]:
-        tensors = self._vectors()
-        for name, optimizer in self._optimizers.items():
-            for index, moments in optimizer.state_dict()["state"].items():
-                tensors |= {f"adam.{name}.{index}.{key}": value for key, value in moments.items()}
-        arrays = {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
+        arrays = {key: tensor.cpu().numpy() for key, tensor in self._vectors().items()}
         return arrays | {"updates": np.array(self.updates)}
 
     def restore(self, state: Mapping[str, Array]) -> None:
         self.updates = int(state["updates"])
         for name, vector in self._vectors().items():
-            vector.copy_(torch.tensor(state[name]))
+            if name in state or not name.startswith("adam."):  # absent before a first update
+                vector.copy_(torch.tensor(state[name]))
         for network in (self.actor, self.critics, self.targets):
             network.refresh()
-        for name, optimizer in self._optimizers.items():
-            moments: dict[int, dict[str, Tensor]] = {}
-            for key, value in state.items():
-                if key.startswith(f"adam.{name}."):
-                    index, moment = key.split(".")[2:]
-                    moments.setdefault(int(index), {})[moment] = torch.tensor(value)
-            optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})

@@ -69,7 +69,8 @@ class Stack:
             operand = signal.to(weight.dtype)
             if tape is not None:
                 tape.append((operand, signal, *kept))
-            signal = _product(operand, weight).add_(bias)
+            wide = weight.shape[2] > 1
+            signal = bias.baddbmm(operand, weight) if wide else _product(operand, weight) + bias
         return signal
 
     def backward(self, tape: Tape, slope: Tensor, by_last_inputs: int = 0) -> Tensor:
