@@ -3,11 +3,12 @@
 import shutil
 
 from parts import FIGURES, main
-from sac_runs import FIRST_SEED, FOLDER, RECIPES, folder, policies
+from sac_runs import FOLDER, RECIPES, folder, policies
 
 import actionschema as asc
 from actionschema.studies.methods import do_nothing
 
+FIRST_SEED = 800  # tuning used seeds below this
 EPISODES = 40  # for each of five seeds
 
 
@@ -16,7 +17,7 @@ def study(task, schema, trials, workers):
     methods = {"schema": schema, "paper-style": asc.Learner(schema, model="paper")}
     for name, runs in {"SAC": task, "taught SAC": f"{task}-taught"}.items():
         if runs in RECIPES:
-            policies(runs, workers)
+            policies(runs, workers, FIRST_SEED)
             methods[name] = folder(runs)
     methods |= {"random": asc.Learner(schema, model="random"), "nothing": do_nothing}
     seeds, out = range(FIRST_SEED, FIRST_SEED + 5), FOLDER / task

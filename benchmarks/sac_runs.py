@@ -78,9 +78,9 @@ def _policy(name, seed):
     )
 
 
-def policies(name, workers):
+def policies(name, workers, first_seed=FIRST_SEED):
     """One for each seed."""
-    seeds = range(FIRST_SEED, FIRST_SEED + RECIPES[name].seeds)
+    seeds = range(first_seed, first_seed + RECIPES[name].seeds)
     return list(run_jobs([functools.partial(_policy, name, seed) for seed in seeds], workers))
 
 
@@ -88,6 +88,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=list(RECIPES))
     parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     arguments = parser.parse_args()
     for name in arguments.names:
-        print(*policies(name, arguments.workers), sep="\n")
+        print(*policies(name, arguments.workers, arguments.first_seed), sep="\n")

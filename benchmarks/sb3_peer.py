@@ -25,8 +25,8 @@ POSE = 7  # a goal is a pose, and then the floor's plane, which the reward needs
 
 
 class Worlds(VecEnv):
-    def __init__(self, settings, seed, threads):
-        self.env = GraspVectorEnv(settings.worlds, threads=threads)
+    def __init__(self, settings, seed):
+        self.env = GraspVectorEnv(settings.worlds)
         self.env.reset(seed=1000 * seed)
         self.scale = settings.reward_scale
         sizes = {"observation": 21, "achieved_goal": POSE + 4, "desired_goal": POSE + 4}
@@ -100,10 +100,10 @@ class NormalizedCritics(MultiInputPolicy):
         return actor
 
 
-def model(settings, seed, threads=1):
+def model(settings, seed):
     return SAC(
         NormalizedCritics,
-        Worlds(settings, seed, threads),
+        Worlds(settings, seed),
         learning_rate=settings.critic_rate,
         learning_starts=settings.random_episodes * 40,
         batch_size=settings.batch,
@@ -123,13 +123,13 @@ def model(settings, seed, threads=1):
     )
 
 
-def solve(seed, threads, cut_off=1800):
+def solve(seed, cut_off=1800):
     """Seconds until it passes the validation that `asc.train` stops at, or None."""
-    torch.set_num_threads(1)  # at these sizes, more is no faster
+    torch.set_num_threads(1)
     began, settings = time.perf_counter(), asc.SACSettings(hidden=256, updates_per_step=0.5)
     peer, arena = (
-        model(settings, seed, threads),
-        TaskArena(asc.tasks.load("occluded-grasp"), threads),
+        model(settings, seed),
+        TaskArena(asc.tasks.load("occluded-grasp"), 1),
     )
 
     def act(seen):

@@ -17,7 +17,7 @@ from actionschema.studies.evaluating import Evaluation
 from actionschema.studies.figures import save
 from actionschema.studies.workers import run_jobs
 
-FIRST_SEED = 300  # tuning used seeds below this
+FIRST_SEED = 900  # tuning used seeds below this
 
 
 def over_seeds(job, seeds, workers, *arguments):
@@ -61,14 +61,14 @@ def roll(workers):
 
 
 def box(workers):
-    ours = over_seeds(practise, 8, workers, "lift-box", "long-box", [20, 40], 30)
+    ours = over_seeds(practise, 24, workers, "lift-box", "long-box", [20, 40], 30)
     paper = over_seeds(practise, 8, workers, "lift-box", "long-box", [40], 0, {"model": "paper"})
     random = asc.Learner(asc.tasks.load_schema("lift-box"), FIRST_SEED, model="random")
     learners = [resumed("lift-box", trials) for trials, _ in ours]
     curves = {"this learner": learners, "paper-style": [resumed("lift-box", t) for t, _ in paper]}
     save(plots.learning_curves(curves), FIGURES / "box-learning.svg")
-    # One run explores too little to map the whole space, so the map pools all sixteen.
-    pooled = resumed("lift-box", [trial for trials, _ in (*ours, *paper) for trial in trials])
+    # One run explores too little to map the whole space, so the map pools sixteen.
+    pooled = resumed("lift-box", [trial for trials, _ in (*ours[:8], *paper) for trial in trials])
     axes = ("reached.aligned.along", "reached.aligned.angle")
     save(plots.success_map(pooled, *axes), FIGURES / "box-strategies.svg")
     return {

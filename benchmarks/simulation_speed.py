@@ -1,52 +1,160 @@
-"""Steps a second of the vector environment on one core, against bare `mj_step`."""
+"""Simulation speed against robosuite, and against bare `mj_step`. It needs robosuite's environment.
 
-import copy
-import statistics
+Every figure is a median over scenes or repeats, and leaves out the time that a policy takes.
+"""
+
+import functools
 import time
+from collections import defaultdict
+from statistics import median
 
-import gymnasium
 import mujoco
+import mujoco.rollout
 import numpy as np
+from parts import main
 
 import actionschema as asc
+from actionschema.robots.physics import PRESETS, Physics
+from actionschema.studies.methods import as_method
+from actionschema.tasks.environment import GraspVectorEnv
 
-WORLDS, REPEATS = 32, 5
-
-
-def time_episodes(env, act, seed):
-    observation, _ = env.reset(seed=seed)
-    spent, snapshots = 0.0, []
-    for _ in range(env.interface.horizon):
-        action = act(observation)
-        began = time.perf_counter()
-        observation, *_ = env.step(action)
-        spent += time.perf_counter() - began
-        snapshots += [env.simulation.batch.get_data(world) for world in range(0, WORLDS, 8)]
-    return WORLDS * env.interface.horizon / spent, snapshots
-
-
-def bare_rate(model, snapshots, substeps):
-    """Ten physics steps from each visited state, with the torques held."""
-    spent = 0.0
-    for data in map(copy.copy, snapshots):
-        began = time.perf_counter()
-        mujoco.mj_step(model, data, 10)
-        spent += time.perf_counter() - began
-    return 10 * len(snapshots) / spent / substeps
+SEED, WORLDS, REPEATS = 800, 32, 5
+TASK, SKILL = asc.tasks.load("occluded-grasp"), asc.Policy.load("occluded-grasp")
+HORIZON = TASK.skill_interface.horizon
+PRESETS["robosuite"] = Physics(timestep=0.002, noslip_iterations=0, tolerance=1e-8)
+RNG = np.random.default_rng(SEED)
+DRIVERS = {
+    "random actions": lambda seen: RNG.uniform(-1, 1, (*seen["observation"].shape[:-1], 6)),
+    "shipped skill": SKILL.act,
+}
 
 
-def main():
-    env = gymnasium.make_vec("actionschema/OccludedGrasp-v0", WORLDS).unwrapped
-    rng = np.random.default_rng(0)
-    drivers = {"random actions": lambda _: rng.uniform(-1, 1, (WORLDS, 6))}
-    drivers["shipped skill"] = lambda o: asc.Policy.load("occluded-grasp").act(o)
-    substeps = round(env.interface.period / env.simulation.physics.timestep)
-    for name, act in drivers.items():
-        runs = [time_episodes(env, act, seed) for seed in range(REPEATS)]
-        rate = statistics.median(rate for rate, _ in runs)
-        bare = statistics.median(bare_rate(env.simulation.models[0], s, substeps) for _, s in runs)
-        print(f"{name}: {rate:.0f} steps/s; bare mj_step allows {bare:.0f}")
+def timed(function, *arguments):
+    began = time.perf_counter()
+    return function(*arguments), time.perf_counter() - began
+
+
+def own_episodes(env, act, seed):
+    """Seconds in `step`, and the share of worlds that end at the grasp."""
+    seen, spent = env.reset(seed=seed)[0], 0.0
+    for _ in range(HORIZON):
+        (seen, *_, info), seconds = timed(env.step, act(seen))
+        spent += seconds
+    return spent, info["is_success"].mean()
+
+
+def own_rate(act, physics="default", worlds=WORLDS, threads=1):
+    env = GraspVectorEnv(worlds, TASK, threads=threads, physics=physics)
+    runs = [own_episodes(env, act, SEED + worlds * repeat) for repeat in range(REPEATS)]
+    return worlds * HORIZON / median(spent for spent, _ in runs), np.mean([s for _, s in runs])
+
+
+def peer_rate(act, physics, episodes):
+    from robosuite_peer import OccludedGrasp
+
+    env, spent, reached = OccludedGrasp(TASK, PRESETS[physics]), np.zeros(episodes), []
+    for index in range(episodes):
+        seen = env.begin(np.random.default_rng(SEED + index))
+        for _ in range(HORIZON):
+            seen, seconds = timed(env.act, act(seen))
+            spent[index] += seconds
+        reached.append(env._check_success())
+    return HORIZON / median(spent), np.mean(reached)
+
+
+def side_by_side(own, peer):
+    return {"steps/s": own[0], "robosuite": peer[0], "ratio": own[0] / peer[0]}
+
+
+def same_physics(workers):
+    return {
+        name: side_by_side(own_rate(act, "robosuite"), peer_rate(act, "robosuite", REPEATS))
+        for name, act in DRIVERS.items()
+    }
+
+
+def papers_physics(workers):
+    rows = {}
+    for (name, act), episodes in zip(DRIVERS.items(), (REPEATS, 40), strict=True):
+        own, peer = own_rate(act), peer_rate(act, "reference", episodes)
+        rows[name] = side_by_side(own, peer) | {"reached": own[1], "reached there": peer[1]}
+    return rows
+
+
+def reset(workers):
+    from robosuite_peer import OccludedGrasp
+
+    task = TASK.randomized()
+    seconds = {
+        f"ms a world, of {worlds}": median(timed(env.reset)[1] for _ in range(50)) / worlds
+        for worlds, env in ((n, GraspVectorEnv(n, task)) for n in (1, WORLDS))
+    }
+    for name, rebuilds in {"robosuite": True, "robosuite, physics unchanged": False}.items():
+        env = OccludedGrasp(task, PRESETS["robosuite"], rebuilds)
+        seconds[name] = median(timed(env.begin, RNG)[1] for _ in range(20))
+    return {name: 1000 * value for name, value in seconds.items()}
+
+
+def bare_seconds(simulation, play):
+    """What `mj_step` alone takes, in a C loop, over the very states that `play` goes through."""
+    groups, torques, starts = simulation.groups, defaultdict(list), {}
+
+    def logging_servo(ids, servo):
+        servo()
+        for world in range(len(simulation.models)) if ids is None else ids.tolist():
+            if world not in starts:
+                starts[world] = simulation.batch.get_data(world)
+            torques[world].append(simulation.batch.ctrl[world].copy())
+
+    simulation.groups = [(ids, functools.partial(logging_servo, ids, run)) for ids, run in groups]
+    play()
+    simulation.groups, spent = groups, 0.0
+    for world, data in starts.items():
+        model, controls = simulation.models[world], np.array(torques[world])
+        state = np.concatenate([[data.time], data.qpos, data.qvel])
+        (states, _), seconds = timed(mujoco.rollout.rollout, model, data, state, controls)
+        assert np.allclose(states[0, -1, 1 : 1 + model.nq], simulation.qpos[world], atol=1e-6)
+        spent += seconds
+    return spent
+
+
+def bare(workers):
+    env, rows = GraspVectorEnv(WORLDS, TASK), {}
+    for name, act in DRIVERS.items():
+        ratios = []
+        for seed in range(SEED, SEED + REPEATS * WORLDS, WORLDS):
+            limit = bare_seconds(env.simulation, lambda: own_episodes(env, act, seed))
+            ratios.append(own_episodes(env, act, seed)[0] / limit)
+        rows[name] = median(ratios)
+    return rows
+
+
+def schema_episode(workers):
+    """Each ratio is over 30 scenes. A fixed schema makes no search, and a learned one does."""
+    rows = {}
+    for name, task in {"pivot": TASK, "pick": asc.tasks.load("mixed")}.items():
+        learner = asc.Learner(asc.tasks.load_schema(name), SEED)
+        learner.practice(task, 60)
+        fixed = learner.schema.fix(next(t for t in learner.trials[::-1] if t.succeeded).choices)
+        fixed = fixed.fix({path: each.value_at(0.5) for path, each in fixed.parameters.items()})
+        for label, method in {"fixed": as_method(fixed), "learned": as_method(learner)}.items():
+            spent = limit = 0.0
+            for index in range(30):
+                with task.trial(np.random.default_rng([SEED, index])) as trial:
+                    spent += timed(method.play, trial, index)[1]
+                with task.trial(np.random.default_rng([SEED, index])) as trial:
+                    limit += bare_seconds(trial.robot.simulation, lambda: method.play(trial, index))
+            rows[f"{name}, {label}"] = spent / limit
+    return rows
+
+
+def cores(workers):
+    rates = {
+        worlds: [own_rate(SKILL.act, worlds=worlds, threads=threads)[0] for threads in (1, 2)]
+        for worlds in (8, WORLDS, 320)
+    }
+    return {f"{worlds} worlds": [one, two, two / one] for worlds, (one, two) in rates.items()}
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, [same_physics, papers_physics, reset, bare, schema_episode, cores])

@@ -8,7 +8,7 @@ import numpy as np
 from problems import CHANGE_AT, PROBLEMS, Situation, sudden_change
 
 import actionschema as asc
-from actionschema.schemas.runner import Runner, perform
+from actionschema.schemas.runner import run_fixed
 from actionschema.studies.workers import run_jobs
 
 ARMS = {  # the learner's model, and the margins that it is told
@@ -20,15 +20,6 @@ ARMS = {  # the learner's model, and the margins that it is told
 }
 
 
-def run_perfectly(schema, world, choices):
-    runner = Runner(schema)
-    while not runner.finished:
-        option = next(o for o in runner.options if o.selects.items() <= choices.items())
-        decision = runner.decide(option, choices)
-        runner.advance(decision, perform(decision, world))
-    return runner.conclude()
-
-
 def run(problem, arm, seed, trials):
     """Each trial's success, and each (prediction, result) of the steps that can fail."""
     schema, draw_context, best = problem(np.random.default_rng(seed))
@@ -38,7 +29,7 @@ def run(problem, arm, seed, trials):
         rng = np.random.default_rng([seed, index])
         world = Situation(draw_context(rng), rng, index >= CHANGE_AT, margins)
         episodes.append(
-            learner.run(world) if learner else run_perfectly(schema, world, best(world))
+            learner.run(world) if learner else run_fixed(schema.fix(best(world)), world)
         )
     steps = [step for episode in episodes for step in episode.steps]
     fallible = {step.action for step in steps if not step.outcome.succeeded}
@@ -61,7 +52,7 @@ def recovery(successes):
     return next((i for i in range(len(after) - 4) if all(after[i : i + 5])), len(after))
 
 
-def measure(seeds=30, first_seed=1000, trials=200, workers=2, arms=tuple(ARMS)):
+def measure(seeds=30, first_seed=2000, trials=200, workers=2, arms=tuple(ARMS)):
     table = {}
     for arm in arms:
         row, pairs = {}, []
@@ -84,7 +75,7 @@ def measure(seeds=30, first_seed=1000, trials=200, workers=2, arms=tuple(ARMS)):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"seeds": 30, "first-seed": 1000, "trials": 200, "workers": 2}.items():
+    for name, default in {"seeds": 30, "first-seed": 2000, "trials": 200, "workers": 2}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--arms", nargs="+", choices=list(ARMS), default=list(ARMS))
     measure(**vars(parser.parse_args()))
