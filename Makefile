@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 # robosuite needs NumPy 1.26, so it has an environment of its own.
 ROBOSUITE := .venv-robosuite
 
-.PHONY: install extras demo test test-robosuite lint bench lock
+.PHONY: install extras demo test test-robosuite lint bench results lock
 
 install: $(INSTALLED)
 
@@ -39,7 +39,11 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 bench: extras $(ROBOSUITE)/.installed
-	for name in simulation_speed schema_learning statistics_coverage occluded_grasping headline scaling; \
+	$(ROBOSUITE)/bin/python benchmarks/simulation_speed.py
+	for name in training_speed feature_speed scaling; do $(BIN)/python benchmarks/$$name.py || exit 1; done
+
+results: extras $(ROBOSUITE)/.installed
+	for name in schema_learning statistics_coverage occluded_grasping headline; \
 		do $(BIN)/python benchmarks/$$name.py || exit 1; done
 	$(BIN)/python benchmarks/backends.py --only icp
 	$(ROBOSUITE)/bin/python benchmarks/backends.py --only lift stack meshed-panda meshes

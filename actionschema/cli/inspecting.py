@@ -33,7 +33,7 @@ def plot(
     out: Annotated[Path, Option(help="An .svg, .png or .pdf file.")],
     measurement: Annotated[str | None, Option(help="Plot this, such as 'moment residual'.")] = None,
     over: Annotated[
-        tuple[str, str] | None, Option(metavar="X Y", help="Map success over two parameters.")
+        tuple[str, str] | None, Option(metavar="X Y", help="Map success. Imports the schema.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -207,3 +207,22 @@ def test_a_simulator_fault_is_reported_and_not_learned_from():
     )
     assert [(trial.fault, trial.succeeded) for trial in learner.trials] == [(True, False)] * 3
     assert learner.ask().probability == 0.5
+
+
+def test_an_alternative_that_began_unluckily_gets_another_turn():
+    @asc.action
+    def fair(world):
+        return asc.Outcome(world.rng.random() < 0.5)
+
+    @asc.action
+    def best(world):
+        world.tries += 1
+        return asc.Outcome(world.tries > 3, 1 if world.tries > 3 else -5)
+
+    schema = asc.Schema("luck", asc.Step("done", {"fair": fair(), "best": best()}))
+    for seed in range(5):
+        learner, world = asc.Learner(schema, seed), SimpleNamespace(tries=0)
+        world.rng = np.random.default_rng(seed)
+        for _ in range(60):
+            learner.run(world)
+        assert learner.recommend().choices["done"] == "best"
