@@ -25,7 +25,7 @@ from actionschema.schemas.step import VERDICT
 
 ModelFactory = Callable[[Mapping[str, Parameter]], SuccessModel]
 Units = Mapping[str, Any]  # by path: a parameter's position in its range, or one for each plan
-_PATIENCE, _MOST_NEGLECT = 3, 6  # failed episodes
+_PATIENCE = 3  # failed episodes
 
 
 class _Place:
@@ -109,7 +109,7 @@ class Knowledge:
         if option is None or not option.selects:
             return estimate
         # An alternative that began unluckily gets another turn while the others keep failing.
-        neglect = min(self._failures - place.failures_when_tried, _MOST_NEGLECT)
+        neglect = self._failures - place.failures_when_tried
         return estimate._replace(exploring=estimate.exploring ** (1 / (1 + neglect / _PATIENCE)))
 
     def branches(

@@ -38,6 +38,8 @@ class Arm:
             path = Path(self.mjcf).expanduser().resolve()
             if not path.is_file():
                 raise InputError(f"There is no MJCF file {path}.")
+            if path.suffix != path.suffix.lower():
+                raise InputError(f"MuJoCo reads {path.name} only if its name ends in .xml.")
             settle("mjcf", str(path))
             settle("name", self.name or path.stem)
         if isinstance(self.joints, str) or len(self.joints) < 6:

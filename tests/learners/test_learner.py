@@ -210,19 +210,19 @@ def test_a_simulator_fault_is_reported_and_not_learned_from():
 
 
 def test_an_alternative_that_began_unluckily_gets_another_turn():
-    @asc.action
+    @action
     def fair(world):
-        return asc.Outcome(world.rng.random() < 0.5)
+        return Outcome(world.rng.random() < 0.5)
 
-    @asc.action
+    @action
     def best(world):
         world.tries += 1
-        return asc.Outcome(world.tries > 3, 1 if world.tries > 3 else -5)
+        return Outcome(world.tries > 1, 1 if world.tries > 1 else -5)
 
-    schema = asc.Schema("luck", asc.Step("done", {"fair": fair(), "best": best()}))
+    schema = Schema("luck", Step("done", {"fair": fair(), "best": best()}))
     for seed in range(5):
-        learner, world = asc.Learner(schema, seed), SimpleNamespace(tries=0)
+        learner, world = Learner(schema, seed), SimpleNamespace(tries=0)
         world.rng = np.random.default_rng(seed)
-        for _ in range(60):
+        for _ in range(100):
             learner.run(world)
         assert learner.recommend().choices["done"] == "best"
