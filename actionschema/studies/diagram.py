@@ -69,5 +69,5 @@ def diagram(structure: Mapping[str, Any], results: Mapping[str, str]) -> Figure:
 
 def _plain(tree: Any) -> str:
     text = io.StringIO()
-    Console(file=text, width=110, color_system=None).print(tree)
+    Console(file=text, width=110, color_system=None, force_jupyter=False).print(tree)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

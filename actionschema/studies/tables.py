@@ -102,7 +102,9 @@ def _rich(rows: Rows) -> Table:
 
 def as_text(comparison: Comparison) -> str:
     text = io.StringIO()
-    console = Console(file=text, width=140, color_system=None, markup=False, emoji=False)
+    console = Console(
+        file=text, width=140, color_system=None, markup=False, emoji=False, force_jupyter=False
+    )
     for part in for_terminal(comparison):
         console.print(part)
     return text.getvalue().rstrip()
