@@ -22,6 +22,13 @@ from actionschema.perception import ICP, DepthCameras
 from actionschema.studies.sac.task_arena import TaskArena
 
 SEED = 800
+# A child's peak memory starts from its parent's, so a small process stands in between.
+TIMER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def ms(function, repeats=1):
@@ -35,11 +42,9 @@ def ms(function, repeats=1):
 
 def python(*arguments):
     """Seconds, and the peak memory in MB."""
-    began = time.perf_counter()
-    child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return round(time.perf_counter() - began, 2), usage.ru_maxrss // 1024
+    report = subprocess.check_output([sys.executable, "-c", TIMER, sys.executable, *arguments])
+    seconds, kilobytes = map(float, report.split())
+    return round(seconds, 2), round(kilobytes / 1024)
 
 
 def command(text):
@@ -166,5 +171,5 @@ def meshes(workers):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ["XDG_CACHE_HOME"] = folder
+        os.environ["XDG_CACHE_HOME"] = f"{folder}/cache"
         main(__doc__, [start_up, learning, testing, training, gym, controllers, icp, meshes])

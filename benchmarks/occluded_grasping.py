@@ -11,7 +11,6 @@ import actionschema as asc
 from actionschema.controllers import Skill
 from actionschema.policies.grasps import side_grasp
 from actionschema.policies.selection import RULES
-from actionschema.studies.evaluating import Evaluation
 from actionschema.studies.figures import save, styled
 from actionschema.studies.open_loop import open_loop
 from actionschema.studies.workers import run_jobs
@@ -131,20 +130,6 @@ def selection(workers):
     return table
 
 
-def practise_any_side(seed):
-    learner = asc.Learner(asc.tasks.load_schema("any-side"), seed)
-    learner.practice(asc.tasks.load("any-side"), 60)
-    return asc.evaluate(learner, "any-side", 60, seed)
-
-
-def any_side(workers):
-    jobs = [functools.partial(practise_any_side, FIRST_SEED + seed) for seed in range(5)]
-    found = list(run_jobs(jobs, workers))
-    pooled = Evaluation([trial for evaluation in found for trial in evaluation.trials])
-    by_seed, seconds = [each.success for each in found], [t.seconds for t in pooled.trials]
-    return {**pooled.summary(), "by seed": by_seed, "seconds": [np.mean(seconds), max(seconds)]}
-
-
 def ablations(workers):
     with styled(6.4, 3.8) as figure:
         axes = figure.subplots()
@@ -215,7 +200,6 @@ if __name__ == "__main__":
             shipped,
             grasps,
             selection,
-            any_side,
             ablations,
             generalization,
         ],

@@ -43,10 +43,13 @@ def own_episodes(env, act, seed):
     return spent, info["is_success"].mean()
 
 
-def own_rate(act, physics="default", worlds=WORLDS, threads=1):
-    env = GraspVectorEnv(worlds, TASK, threads=threads, physics=physics)
-    runs = [own_episodes(env, act, SEED + worlds * repeat) for repeat in range(REPEATS)]
-    return worlds * HORIZON / median(spent for spent, _ in runs), np.mean([s for _, s in runs])
+def own_rate(
+    act,
+    physics="default",
+):
+    env = GraspVectorEnv(WORLDS, TASK, physics=physics)
+    runs = [own_episodes(env, act, SEED + WORLDS * repeat) for repeat in range(REPEATS)]
+    return WORLDS * HORIZON / median(spent for spent, _ in runs), np.mean([s for _, s in runs])
 
 
 def peer_rate(act, physics, episodes):
@@ -149,11 +152,19 @@ def schema_episode(workers):
 
 
 def cores(workers):
-    rates = {
-        worlds: [own_rate(SKILL.act, worlds=worlds, threads=threads)[0] for threads in (1, 2)]
-        for worlds in (8, WORLDS, 320)
-    }
-    return {f"{worlds} worlds": [one, two, two / one] for worlds, (one, two) in rates.items()}
+    """The two take each step in turn, so that a drift in the machine's speed meets both."""
+    rows = {}
+    for worlds in (8, WORLDS, 320):
+        envs = [GraspVectorEnv(worlds, TASK, threads=threads) for threads in (1, 2)]
+        ratios = []
+        for seed in range(SEED, SEED + max(160 // worlds, 1)):
+            seen, _ = (env.reset(seed=seed * worlds)[0] for env in envs)
+            for _ in range(HORIZON):
+                action = SKILL.act(seen)
+                ((seen, *_), one), (_, two) = (timed(env.step, action) for env in envs)
+                ratios.append(one / two)
+        rows[f"{worlds} worlds"] = median(ratios)
+    return rows
 
 
 if __name__ == "__main__":
