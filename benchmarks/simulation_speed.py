@@ -12,6 +12,7 @@ import mujoco
 import mujoco.rollout
 import numpy as np
 from parts import main
+from threadpoolctl import threadpool_limits
 
 import actionschema as asc
 from actionschema.robots.physics import PRESETS, Physics
@@ -152,18 +153,14 @@ def schema_episode(workers):
 
 
 def cores(workers):
-    """The two take each step in turn, so that a drift in the machine's speed meets both."""
+    """The two take turns, so that a drift in the machine's speed meets both."""
     rows = {}
-    for worlds in (8, WORLDS, 320):
+    for worlds, repeats in {8: 15, WORLDS: 9, 320: 1}.items():
         envs = [GraspVectorEnv(worlds, TASK, threads=threads) for threads in (1, 2)]
-        ratios = []
-        for seed in range(SEED, SEED + max(160 // worlds, 1)):
-            seen, _ = (env.reset(seed=seed * worlds)[0] for env in envs)
-            for _ in range(HORIZON):
-                action = SKILL.act(seen)
-                ((seen, *_), one), (_, two) = (timed(env.step, action) for env in envs)
-                ratios.append(one / two)
-        rows[f"{worlds} worlds"] = median(ratios)
+        seeds = range(SEED, SEED + repeats * worlds, worlds)
+        with threadpool_limits(1):  # else the policy's BLAS threads spin on the second core
+            pairs = [[own_episodes(env, SKILL.act, seed)[0] for env in envs] for seed in seeds]
+        rows[f"{worlds} worlds"] = median(one / two for one, two in pairs)
     return rows
 
 

@@ -165,3 +165,17 @@ def test_plots_and_drawings(cli):
     assert "guessed" in Path("schema.svg").read_text()
     assert "Valid: guessed.x" in cli("plot run --over guessed.x y --out map.svg", 2)
     assert "svg, png, pdf" in cli("plot run --out curve.bmp", 2)
+
+
+def test_reading_reporting_and_replaying_run_none_of_the_users_code(cli):
+    Path("own.py").write_text("import actionschema as asc\ntask = asc.tasks.load('mixed')\n")
+    cli("learn mine.py --trials 3 --out run")
+    cli("compare mine.py --method mine.py --trials 3 --episodes 2 --workers 1 --out study")
+    cli("train own.py --steps 40 --sac worlds=1 --out skill")
+    for name in ("mine.py", "own.py"):
+        Path(name).write_text("raise RuntimeError('imported')")
+    for line in ("show run", "show study", "show skill", "replay run", "replay study"):
+        cli(line)
+    cli("report study")
+    cli("plot run --out curve.svg")
+    assert "imported" in cli("evaluate run", 2)
