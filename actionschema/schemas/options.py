@@ -90,7 +90,7 @@ class Unfolding:
         @functools.cache
         def onward(state: str) -> int:
             ends = ([each.state for each in o.successors.values()] for o in self.options[state])
-            return max([sum(list(map(onward, states))) for states in ends], default=1)
+            return max([sum(map(onward, states)) for states in ends], default=1)
 
         return onward(START)
 

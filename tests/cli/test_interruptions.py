@@ -42,7 +42,6 @@ FORKS.set_forkserver_preload(
         "actionschema.cli",
         "actionschema.studies.report",
         "actionschema.studies.sac.run",
-        "torch._dynamo",
     ]
 )
 
