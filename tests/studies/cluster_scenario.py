@@ -17,9 +17,10 @@ HERE = Path.cwd()
 
 def scenes(rng):
     if (HERE / "armed").exists() and os.getpid() != int((HERE / "armed").read_text()):
-        with (HERE / "scenes").open("a") as file:
-            file.write(".")
-        if (HERE / "scenes").stat().st_size == 250:
+        with (HERE / "scenes").open("ab", buffering=0) as file:
+            file.write(b".")
+            count = file.tell()  # the file's size may already include the other worker's next one
+        if count == 250:
             (HERE / "killed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
     return asc.Scene([asc.Box((0.04, 0.12, 0.04), yaw=rng.uniform(-1, 1))])
