@@ -4,14 +4,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
 
 import gymnasium
 import numpy as np
 import trimesh
-from parts import main
+from parts import main, median_seconds
 
 import actionschema as asc
 from actionschema import storage
@@ -32,12 +30,7 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 
 def ms(function, repeats=1):
-    def once():
-        began = time.perf_counter()
-        function()
-        return 1000 * (time.perf_counter() - began)
-
-    return round(median(once() for _ in range(repeats)), 3)
+    return round(1000 * median_seconds(function, repeats), 3)
 
 
 def python(*arguments):

@@ -3,10 +3,21 @@
 import argparse
 import time
 from pathlib import Path
+from statistics import median
 
 from actionschema import storage
 
 FIGURES = Path(__file__).resolve().parent.parent / "docs" / "figures"
+
+
+def timed(function, *arguments):
+    """Its result, and the seconds that it took."""
+    began = time.perf_counter()
+    return function(*arguments), time.perf_counter() - began
+
+
+def median_seconds(function, repeats):
+    return median(timed(function)[1] for _ in range(repeats))
 
 
 def main(description, functions):
@@ -17,6 +28,5 @@ def main(description, functions):
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     for name in arguments.only:
-        began = time.perf_counter()
-        result = storage.encode(parts[name](arguments.workers))
-        print(f"{name} ({time.perf_counter() - began:.0f} s): {result}", flush=True)
+        result, seconds = timed(parts[name], arguments.workers)
+        print(f"{name} ({seconds:.0f} s): {storage.encode(result)}", flush=True)

@@ -1,6 +1,6 @@
 """How much faster a study is on two workers, beside what this machine allows any two processes."""
 
-import time
+from parts import timed
 
 import actionschema as asc
 from actionschema.studies.workers import run_jobs
@@ -17,10 +17,5 @@ def counting(workers):
 
 if __name__ == "__main__":
     for work in (study, counting):
-        seconds = []
-        for workers in (1, 2):
-            began = time.perf_counter()
-            work(workers)
-            seconds.append(time.perf_counter() - began)
-        one, two = seconds
+        one, two = (timed(work, workers)[1] for workers in (1, 2))
         print(f"{work.__name__}: {one:.0f} s and {two:.0f} s, {one / two:.2f}×")

@@ -4,14 +4,13 @@ Every figure is a median over scenes or repeats, and leaves out the time that a 
 """
 
 import functools
-import time
 from collections import defaultdict
 from statistics import median
 
 import mujoco
 import mujoco.rollout
 import numpy as np
-from parts import main
+from parts import main, median_seconds, timed
 from threadpoolctl import threadpool_limits
 
 import actionschema as asc
@@ -30,11 +29,6 @@ DRIVERS = {
 }
 
 
-def timed(function, *arguments):
-    began = time.perf_counter()
-    return function(*arguments), time.perf_counter() - began
-
-
 def own_episodes(env, act, seed):
     """Seconds in `step`, and the share of worlds that end at the grasp."""
     seen, spent = env.reset(seed=seed)[0], 0.0
@@ -44,10 +38,7 @@ def own_episodes(env, act, seed):
     return spent, info["is_success"].mean()
 
 
-def own_rate(
-    act,
-    physics="default",
-):
+def own_rate(act, physics="default"):
     env = GraspVectorEnv(WORLDS, TASK, physics=physics)
     runs = [own_episodes(env, act, SEED + WORLDS * repeat) for repeat in range(REPEATS)]
     return WORLDS * HORIZON / median(spent for spent, _ in runs), np.mean([s for _, s in runs])
@@ -90,12 +81,12 @@ def reset(workers):
 
     task = TASK.randomized()
     seconds = {
-        f"ms a world, of {worlds}": median(timed(env.reset)[1] for _ in range(50)) / worlds
+        f"ms a world, of {worlds}": median_seconds(env.reset, 50) / worlds
         for worlds, env in ((n, GraspVectorEnv(n, task)) for n in (1, WORLDS))
     }
     for name, rebuilds in {"robosuite": True, "robosuite, physics unchanged": False}.items():
         env = OccludedGrasp(task, PRESETS["robosuite"], rebuilds)
-        seconds[name] = median(timed(env.begin, RNG)[1] for _ in range(20))
+        seconds[name] = median_seconds(lambda: env.begin(RNG), 20)
     return {name: 1000 * value for name, value in seconds.items()}
 
 

@@ -1,12 +1,9 @@
 """SAC against Stable-Baselines3's: updates a second, and the wall time to solve occluded-grasp."""
 
-import time
-from statistics import median
-
 import numpy as np
 import sb3_peer
 import torch
-from parts import main
+from parts import main, median_seconds, timed
 
 import actionschema as asc
 from actionschema.learners.sac.trainer import Trainer
@@ -17,12 +14,7 @@ TASK = asc.tasks.load("occluded-grasp")
 
 
 def rate(update):
-    def seconds():
-        began = time.perf_counter()
-        update()
-        return time.perf_counter() - began
-
-    return UPDATES / median(seconds() for _ in range(REPEATS))
+    return UPDATES / median_seconds(update, REPEATS)
 
 
 def own_updates(settings):
@@ -61,9 +53,10 @@ def solve(workers):
     for name, teacher in {"from scratch": None, "taught": asc.tasks.load_schema("pivot")}.items():
         rows[name] = []
         for seed in range(SEED, SEED + 5):
-            began = time.perf_counter()
-            record = asc.train(TASK, None, seed, teacher=teacher, workers=workers).training
-            rows[name].append((round(time.perf_counter() - began), record["solved_at"]))
+            policy, seconds = timed(
+                lambda: asc.train(TASK, seed=seed, teacher=teacher, workers=workers)
+            )
+            rows[name].append((round(seconds), policy.training["solved_at"]))
     return rows
 
 
