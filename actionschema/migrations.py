@@ -56,9 +56,20 @@ def upgraded_arrays(arrays: Arrays, header: Document) -> Arrays:
     if (header["format"], header["kind"]) == (1, "recording"):
         header["shape"] = arrays["commands"].shape
         return {"commands": np.frombuffer(zlib.compress(arrays["commands"].T.tobytes()), np.uint8)}
-    if (header["format"], header["kind"]) == (1, "checkpoint"):
-        return _with_flat_networks(arrays)
+    if header["kind"] == "checkpoint":
+        return _with_moments(_with_flat_networks(arrays) if header["format"] == 1 else arrays)
     return arrays
+
+
+def _with_moments(arrays: Arrays) -> Arrays:
+    # Before release 0.3, an optimizer that had not yet stepped stored nothing.
+    unstepped: Arrays = {}
+    owners = {"actor.0": "actor", "actor.1": "log_temperature", "critic.0": "critics"}
+    for optimizer, owner in owners.items():
+        zeros = np.zeros_like(arrays[f"agent/{owner}"])
+        moments = {"exp_avg": zeros, "exp_avg_sq": zeros, "step": np.zeros((), np.float32)}
+        unstepped |= {f"agent/adam.{optimizer}.{name}": each for name, each in moments.items()}
+    return unstepped | arrays
 
 
 def _with_flat_networks(arrays: Arrays) -> Arrays:

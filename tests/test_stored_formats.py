@@ -48,3 +48,16 @@ def test_a_comparison_opens_and_reports(stored):
     page = comparison.report("report.html").read_text()
     assert len(comparison.methods) == 2
     assert all(name in page for name in comparison.methods)
+
+
+def test_a_checkpoint_from_before_any_update_goes_on_without_its_optimizers_moments():
+    settings = asc.SACSettings(worlds=1, random_episodes=2)
+    for folder in ("old", "new"):
+        asc.train("occluded-grasp", 40, settings=settings, out=folder)
+    path = Path("old/checkpoint.safetensors")
+    arrays, header = storage.read_arrays(path, "checkpoint")
+    kept = {key: array for key, array in arrays.items() if "/adam." not in key}
+    storage.write_arrays(path, "checkpoint", kept, header)
+    old, new = (asc.train("occluded-grasp", 120, out=folder) for folder in ("old", "new"))
+    assert len(kept) < len(arrays)
+    assert old.training["history"][-1]["reward"] == new.training["history"][-1]["reward"]

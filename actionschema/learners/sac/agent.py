@@ -148,7 +148,6 @@ class Agent:
     def restore(self, state: Mapping[str, Array]) -> None:
         self.updates = int(state["updates"])
         for name, vector in self._vectors().items():
-            if name in state or not name.startswith("adam."):  # absent before a first update
-                vector.copy_(torch.tensor(state[name]))
+            vector.copy_(torch.tensor(state[name]))
         for network in (self.actor, self.critics, self.targets):
             network.refresh()
