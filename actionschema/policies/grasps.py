@@ -1,7 +1,8 @@
 """Grasps on a box, as poses of the hand frame E in the object's frame."""
 
 import math
-from collections.abc import Sequence, Sized
+import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -54,11 +55,7 @@ def as_grasps(given: Any) -> tuple[Pose, ...]:
     """From poses, rows of a position and a wxyz quaternion, or 4 × 4 matrices."""
     if isinstance(given, Pose):
         given = given.xyz_wxyz
-    if (
-        isinstance(given, Sized)
-        and getattr(given, "shape", None) != ()
-        and len(given) > MOST_GRASPS
-    ):
+    if operator.length_hint(given) > MOST_GRASPS:
         raise InputError(f"grasps may number 1 to {MOST_GRASPS:,}, and there are {len(given):,}.")
     try:
         rows = np.array([g.xyz_wxyz if isinstance(g, Pose) else g for g in given], dtype=float)

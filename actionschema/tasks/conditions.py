@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from actionschema import storage
+from actionschema.geometry import Pose
 from actionschema.robots import Scene
 from actionschema.schemas.actions import describe
 from actionschema.tasks.task import Task
 
 _SCENES = 30
+_DECIMALS = 5  # so that another processor's last digits do not count as a change
 
 
 def conditions(task: Task) -> dict[str, Any]:
@@ -28,7 +30,8 @@ def conditions(task: Task) -> dict[str, Any]:
     scenes = [_outline(as_written.draw(np.random.default_rng(seed))) for seed in range(_SCENES)]
     if scenes[0] != _outline(first):
         return noted  # they do not follow from the generator, so they would never match again
-    return noted | {"first scene": scenes[0], "checksum of later scenes": _checksum(scenes)}
+    later = _checksum(storage.encode(scenes).encode())
+    return noted | {"first scene": scenes[0], "checksum of later scenes": later}
 
 
 def _outline(scene: Scene) -> dict[str, Any]:
@@ -42,15 +45,18 @@ def _outline(scene: Scene) -> dict[str, Any]:
         }
         for index, solid in enumerate(scene.objects)
     }
-    grasps = _checksum(_rounded([grasp.matrix for grasp in scene.grasps]))
+    matrices = Pose.stack(scene.grasps).matrix if scene.grasps else np.empty(0)
+    grasps = _checksum((matrices.round(_DECIMALS) + 0.0).tobytes())
     others = {"objects": len(objects), "grasps": grasps, "arm": scene.arm and scene.arm.name}
     return _rounded(dataclasses.replace(scene, grasps=()).to_dict() | others | objects)
 
 
 def _rounded(data: Any) -> Any:
-    """Coarsely enough that another processor's last digits do not count as a change."""
-    return json.loads(storage.encode(data), parse_float=lambda text: round(float(text), 5) + 0.0)
+    """Adding zero turns −0 into 0."""
+    return json.loads(
+        storage.encode(data), parse_float=lambda text: round(float(text), _DECIMALS) + 0.0
+    )
 
 
-def _checksum(data: Any) -> str:
-    return f"{zlib.crc32(storage.encode(data).encode()):08x}"
+def _checksum(content: bytes) -> str:
+    return f"{zlib.crc32(content):08x}"

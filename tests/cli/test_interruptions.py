@@ -214,6 +214,7 @@ task = asc.Task(blocks)
         ("Range(0, 1)", "Range(0, 0.5)", "was 'Reach(along=Range(0, 1))' and is now"),
         ("0.12", "0.15", "object 0.size was [0.04, 0.12, 0.04] and is now [0.04, 0.15, 0.04]"),
         ("0.3 if", "0.4 if", "checksum of later scenes"),
+        ("0.1)])", "0.1)], grasps=[asc.Pose.from_wxyz((0, 0, 0))])", "first scene.grasps was"),
         ("Task(blocks)", "Task(blocks, time_limit=3)", "time_limit was None and is now 3"),
         ("Task(blocks)", "Task(blocks, bool)", "success was 'None' and is now 'bool'"),
     ],
